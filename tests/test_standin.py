@@ -96,7 +96,7 @@ def test_turns_advance_with_their_events(make_world, join, version):
         await combat.unsetFlag("empty", "a"); return combat.flags.empty""",
     )
     assert flags == {"b": {"c": 2}, "d": None}
-    with pytest.raises(Error, match="does not model game.macros"):
+    with pytest.raises(Error, match=r"does not model game\.macros"):
         gm.evaluate("game.macros")
 
 
@@ -189,7 +189,8 @@ def test_messages_have_each_versions_shape(make_world, join, system_version, lev
         f"""const {{items, system}} = game.actors.getName("Akra"), get = foundry.utils.getProperty;
         const {{message: spell}} = await items.getName("Healing Word").use({{level: 3}});
         const {{message: scroll}} = await items.getName("Spell Scroll: Protection from Energy").use();
-        const {{message: usage}} = await items.getName("Knife").use({{attackMode: "offhand", advantage: true, d20: [3, 17]}});
+        const choices = {{attackMode: "offhand", advantage: true, d20: [3, 17]}};
+        const {{message: usage}} = await items.getName("Knife").use(choices);
         const [attack] = usage.getAssociatedRolls("attack");
         return [
             get(spell, "{level}"), spell.getAssociatedActivity().activation.type,

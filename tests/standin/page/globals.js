@@ -8,8 +8,20 @@ import { i18n } from "./core/i18n.js";
 import { Setting, gameSettings } from "./core/settings.js";
 import { moduleSocket } from "./core/socket.js";
 import {
-  Collection, debounce, deepClone, escapeHTML, expandObject, getProperty, isEmpty, isNewerVersion, mergeObject,
-  parseHTML, randomID, readTextFromFile, saveDataToFile, setProperty,
+  Collection,
+  debounce,
+  deepClone,
+  escapeHTML,
+  expandObject,
+  getProperty,
+  isEmpty,
+  isNewerVersion,
+  mergeObject,
+  parseHTML,
+  randomID,
+  readTextFromFile,
+  saveDataToFile,
+  setProperty,
 } from "./core/utils.js";
 import { Actor, Item } from "./documents/actor.js";
 import { Combat } from "./documents/combat.js";
@@ -28,16 +40,29 @@ import { SceneConfig, SettingsConfig } from "./ui/sheets.js";
 import { CombatTracker } from "./ui/tracker.js";
 
 const documentClasses = {
-  ActiveEffect, Actor, ChatMessage, Combat, Combatant, CombatantGroup, Item, JournalEntry, JournalEntryPage, Scene,
-  Setting, TokenDocument, User,
+  ActiveEffect,
+  Actor,
+  ChatMessage,
+  Combat,
+  Combatant,
+  CombatantGroup,
+  Item,
+  JournalEntry,
+  JournalEntryPage,
+  Scene,
+  Setting,
+  TokenDocument,
+  User,
 };
 
 const ONLY_IN_V14 = { "foundry.data": ["operators"], "foundry.documents": ["modifyBatch"] };
 
 /** Make every level of a tree of plain objects strict. */
 function namespace(name, members) {
-  const entries = Object.entries(members).map(([key, value]) =>
-    [key, value?.constructor === Object ? namespace(`${name}.${key}`, value) : value]);
+  const entries = Object.entries(members).map(([key, value]) => [
+    key,
+    value?.constructor === Object ? namespace(`${name}.${key}`, value) : value,
+  ]);
   return strict(name, Object.fromEntries(entries), isV14 ? [] : ONLY_IN_V14[name]);
 }
 
@@ -71,8 +96,23 @@ const foundry = namespace("foundry", {
   documents: documentClasses,
   helpers: { Hooks },
   utils: {
-    Collection, debounce, deepClone, escapeHTML, expandObject, fromUuid, fromUuidSync, getDocumentClass, getProperty,
-    isEmpty, isNewerVersion, mergeObject, parseHTML, randomID, readTextFromFile, saveDataToFile, setProperty,
+    Collection,
+    debounce,
+    deepClone,
+    escapeHTML,
+    expandObject,
+    fromUuid,
+    fromUuidSync,
+    getDocumentClass,
+    getProperty,
+    isEmpty,
+    isNewerVersion,
+    mergeObject,
+    parseHTML,
+    randomID,
+    readTextFromFile,
+    saveDataToFile,
+    setProperty,
     hasProperty: (object, path) => getProperty(object, path) !== undefined,
   },
 });
@@ -85,7 +125,10 @@ function fillConfig() {
     Dice: strict("CONFIG.Dice", { rolls: [Roll] }),
     sounds: strict("CONFIG.sounds", { dice: "sounds/dice.wav", notification: "sounds/notify.wav" }),
     specialStatusEffects: { DEFEATED: "dead" },
-    statusEffects: ["dead", "unconscious", "sleep", "stun", "prone", "blind", "invisible"].map((id) => ({ id, name: id })),
+    statusEffects: ["dead", "unconscious", "sleep", "stun", "prone", "blind", "invisible"].map((id) => ({
+      id,
+      name: id,
+    })),
     time: { roundTime: 0, turnTime: 0 },
     ui: strict("CONFIG.ui", { combat: CombatTracker }),
   });
@@ -93,7 +136,10 @@ function fillConfig() {
 
 function fillGame() {
   const version = isV14 ? "14.367" : "13.351";
-  const modules = [{ ...boot.manifest, active: boot.moduleEnabled }, ...boot.extras.map((name) => ({ id: EXTRA_IDS[name], active: true }))];
+  const modules = [
+    { ...boot.manifest, active: boot.moduleEnabled },
+    ...boot.extras.map((name) => ({ id: EXTRA_IDS[name], active: true })),
+  ];
   Object.assign(game, {
     clipboard: strict("game.clipboard", { copyPlainText: async (text) => void (standin.clipboard = text) }),
     documentTypes: Object.fromEntries(Object.values(documentClasses).map((cls) => [cls.documentName, ["base"]])),
@@ -103,13 +149,21 @@ function fillGame() {
     settings: gameSettings,
     socket: moduleSocket,
     system: strict("game.system", { ...boot.system, title: boot.system.id }),
-    time: strict("game.time", { worldTime: 0, get serverTime() { return Date.now(); } }),
+    time: strict("game.time", {
+      worldTime: 0,
+      get serverTime() {
+        return Date.now();
+      },
+    }),
     version,
     world: strict("game.world", { id: "standin", title: "Stand-in" }),
   });
   Object.defineProperty(game, "combat", { get: () => game.combats?.viewed ?? null });
   gameSettings.sheet = new SettingsConfig();
-  gameSettings.register("core", Combat.CONFIG_SETTING, { scope: "world", default: { resource: "", skipDefeated: false } });
+  gameSettings.register("core", Combat.CONFIG_SETTING, {
+    scope: "world",
+    default: { resource: "", skipDefeated: false },
+  });
   gameSettings.register("core", "rollMode", { default: "publicroll" });
   if (isV14) gameSettings.register("core", "messageMode", { default: "public" });
 }
@@ -118,9 +172,26 @@ export function installGlobals() {
   fillConfig();
   fillGame();
   ui.notifications = notifications;
-  const canvas = strict("canvas", { ready: false, get scene() { return game.scenes?.viewed ?? null; } });
-  Object.assign(globalThis, documentClasses, {
-    CONFIG, CONST, Hooks, Roll, canvas, foundry, fromUuid, fromUuidSync, game, getDocumentClass, standin, ui,
+  const canvas = strict("canvas", {
+    ready: false,
+    get scene() {
+      return game.scenes?.viewed ?? null;
+    },
   });
-  if (isV14) Object.assign(globalThis, { _del: new ForcedDeletion(), _replace: ForcedReplacement.create, _loc: i18n.format });
+  Object.assign(globalThis, documentClasses, {
+    CONFIG,
+    CONST,
+    Hooks,
+    Roll,
+    canvas,
+    foundry,
+    fromUuid,
+    fromUuidSync,
+    game,
+    getDocumentClass,
+    standin,
+    ui,
+  });
+  if (isV14)
+    Object.assign(globalThis, { _del: new ForcedDeletion(), _replace: ForcedReplacement.create, _loc: i18n.format });
 }

@@ -63,7 +63,8 @@ function initSystem() {
   if (boot.system.id === "dnd5e") initDnd5e();
   for (const { key } of worldCollections.get("Setting")) {
     const [, namespace, name] = key.match(/([^.]*)\.(.*)/);
-    if (namespace === boot.system.id && !game.settings.settings.has(key)) game.settings.register(namespace, name, { scope: "world" });
+    if (namespace === boot.system.id && !game.settings.settings.has(key))
+      game.settings.register(namespace, name, { scope: "world" });
   }
 }
 

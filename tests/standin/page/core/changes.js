@@ -5,27 +5,33 @@ import { deepClone, isEmpty, isPlain, randomID } from "./utils.js";
 export class ForcedDeletion {}
 
 export class ForcedReplacement {
-  static create(value) { return Object.assign(new ForcedReplacement(), { value }); }
+  static create(value) {
+    return Object.assign(new ForcedReplacement(), { value });
+  }
 }
 
 export function toPrefixes(changes) {
   if (Array.isArray(changes)) return changes.map(toPrefixes);
   if (!isPlain(changes)) return changes;
-  return Object.fromEntries(Object.entries(changes).map(([key, value]) => {
-    if (value instanceof ForcedDeletion) return [`-=${key}`, null];
-    if (value instanceof ForcedReplacement) return [`==${key}`, value.value];
-    if (isV14 && /^[-=]=/.test(key)) console.warn(`The key "${key}" is deprecated since version 14`);
-    return [key, toPrefixes(value)];
-  }));
+  return Object.fromEntries(
+    Object.entries(changes).map(([key, value]) => {
+      if (value instanceof ForcedDeletion) return [`-=${key}`, null];
+      if (value instanceof ForcedReplacement) return [`==${key}`, value.value];
+      if (isV14 && /^[-=]=/.test(key)) console.warn(`The key "${key}" is deprecated since version 14`);
+      return [key, toPrefixes(value)];
+    }),
+  );
 }
 
 /** What handlers see as `changed`. */
 export function fromPrefixes(changes) {
   if (!isV14 || !isPlain(changes)) return changes;
-  return Object.fromEntries(Object.entries(changes).map(([key, value]) => {
-    if (key.startsWith("-=")) return [key.slice(2), new ForcedDeletion()];
-    return key.startsWith("==") ? [key.slice(2), value] : [key, fromPrefixes(value)];
-  }));
+  return Object.fromEntries(
+    Object.entries(changes).map(([key, value]) => {
+      if (key.startsWith("-=")) return [key.slice(2), new ForcedDeletion()];
+      return key.startsWith("==") ? [key.slice(2), value] : [key, fromPrefixes(value)];
+    }),
+  );
 }
 
 export function diffChanges(source, changes) {

@@ -7,9 +7,15 @@ class RollTerm {
     this.options = options;
     this._evaluated = evaluated;
   }
-  get flavor() { return this.options.flavor ?? ""; }
-  get formula() { return this.expression + (this.flavor ? `[${this.flavor}]` : ""); }
-  get isDeterministic() { return true; }
+  get flavor() {
+    return this.options.flavor ?? "";
+  }
+  get formula() {
+    return this.expression + (this.flavor ? `[${this.flavor}]` : "");
+  }
+  get isDeterministic() {
+    return true;
+  }
   evaluate() {
     this._evaluated = true;
     return this;
@@ -25,8 +31,12 @@ export class NumericTerm extends RollTerm {
     super(data);
     this.number = Number(data.number);
   }
-  get expression() { return String(this.number); }
-  get total() { return this.number; }
+  get expression() {
+    return String(this.number);
+  }
+  get total() {
+    return this.number;
+  }
 }
 
 export class OperatorTerm extends RollTerm {
@@ -34,8 +44,12 @@ export class OperatorTerm extends RollTerm {
     super({ ...data, evaluated: true });
     this.operator = data.operator;
   }
-  get expression() { return ` ${this.operator} `; }
-  get total() { return this.operator; }
+  get expression() {
+    return ` ${this.operator} `;
+  }
+  get total() {
+    return this.operator;
+  }
 }
 
 /** Brackets, with or without a function's name before them. */
@@ -44,8 +58,12 @@ class ParentheticalTerm extends RollTerm {
     super(data);
     Object.assign(this, { fn: data.fn, args: data.args, total: data.total });
   }
-  get expression() { return `${this.fn}(${this.args.join(",")})`; }
-  get isDeterministic() { return this.args.every((formula) => new Roll(formula).isDeterministic); }
+  get expression() {
+    return `${this.fn}(${this.args.join(",")})`;
+  }
+  get isDeterministic() {
+    return this.args.every((formula) => new Roll(formula).isDeterministic);
+  }
   evaluate(options) {
     const values = this.args.map((formula) => new Roll(formula)._evaluate(options).total);
     this.total = this.fn ? Math[this.fn](...values) : values[0];
@@ -58,10 +76,18 @@ export class Die extends RollTerm {
     super({ evaluated: results.length > 0, ...rest });
     Object.assign(this, { number, faces, modifiers, results });
   }
-  get expression() { return `${this.number}d${this.faces}${this.modifiers.join("")}`; }
-  get isDeterministic() { return false; }
-  get values() { return this.results.filter(({ active }) => active).map((face) => face.count ?? face.result); }
-  get total() { return this._evaluated ? this.values.reduce((sum, value) => sum + value, 0) : undefined; }
+  get expression() {
+    return `${this.number}d${this.faces}${this.modifiers.join("")}`;
+  }
+  get isDeterministic() {
+    return false;
+  }
+  get values() {
+    return this.results.filter(({ active }) => active).map((face) => face.count ?? face.result);
+  }
+  get total() {
+    return this._evaluated ? this.values.reduce((sum, value) => sum + value, 0) : undefined;
+  }
 
   evaluate({ minimize, maximize, forced = [] } = {}) {
     const roll = () => {
@@ -139,15 +165,30 @@ export class Roll {
     Object.assign(this, { data, options, _evaluated: false, _total: undefined });
     this.terms = splitOutsideBrackets(Roll.replaceFormulaData(formula, data, { missing: "0" }), "+-*/").map(parseTerm);
   }
-  get formula() { return this.terms.map((term) => term.formula).join("").trim(); }
-  get total() { return this._total; }
-  get dice() { return this.terms.filter((term) => term instanceof Die); }
-  get isDeterministic() { return this.terms.every((term) => term.isDeterministic); }
+  get formula() {
+    return this.terms
+      .map((term) => term.formula)
+      .join("")
+      .trim();
+  }
+  get total() {
+    return this._total;
+  }
+  get dice() {
+    return this.terms.filter((term) => term instanceof Die);
+  }
+  get isDeterministic() {
+    return this.terms.every((term) => term.isDeterministic);
+  }
 
-  static create(...args) { return new Roll(...args); }
+  static create(...args) {
+    return new Roll(...args);
+  }
 
   static replaceFormulaData(formula, data, { missing } = {}) {
-    return formula.replace(/@([a-z.0-9_-]+)/gi, (match, path) => String(getProperty(data, path) ?? missing ?? match).trim());
+    return formula.replace(/@([a-z.0-9_-]+)/gi, (match, path) =>
+      String(getProperty(data, path) ?? missing ?? match).trim(),
+    );
   }
 
   static fromTerms(terms, options = {}) {
@@ -158,24 +199,31 @@ export class Roll {
   }
 
   static fromData(data) {
-    const cls = CONFIG.Dice.rolls.find(({ name }) => name === data.class) ?? notModelled(`the roll class ${data.class}`);
+    const cls =
+      CONFIG.Dice.rolls.find(({ name }) => name === data.class) ?? notModelled(`the roll class ${data.class}`);
     const types = { Die, NumericTerm, OperatorTerm, ParentheticalTerm };
     const terms = data.terms.map((term) => new types[term.class](deepClone(term)));
     return Object.assign(new cls("", {}, data.options), { terms, _total: data.total, _evaluated: data.evaluated });
   }
-  static fromJSON(json) { return this.fromData(JSON.parse(json)); }
+  static fromJSON(json) {
+    return this.fromData(JSON.parse(json));
+  }
 
   _evaluate(options) {
     if (this._evaluated) throw new Error("The Roll has already been evaluated and is now immutable");
     for (const term of this.terms) if (!term._evaluated) term.evaluate(options);
     return Object.assign(this, { _total: totalOf(this.terms), _evaluated: true });
   }
-  async evaluate(options) { return this._evaluate(options); }
+  async evaluate(options) {
+    return this._evaluate(options);
+  }
   evaluateSync(options = {}) {
     if (this.isDeterministic || options.minimize || options.maximize) return this._evaluate(options);
     throw new Error("This Roll contains terms that cannot be synchronously evaluated");
   }
-  clone() { return new this.constructor(this.formula, this.data, this.options); }
+  clone() {
+    return new this.constructor(this.formula, this.data, this.options);
+  }
 
   toJSON() {
     const { options, formula, terms, total } = this;

@@ -30,17 +30,25 @@ export class FoundryDocument {
   /** Checks on stored values, by field. */
   static checks = {};
   /** The stored fields and their defaults. */
-  static defaults() { return {}; }
+  static defaults() {
+    return {};
+  }
 
-  static get implementation() { return CONFIG[this.documentName].documentClass; }
-  static fieldFor(name) { return Object.keys(this.embedded).find((f) => f === name || this.embedded[f] === name); }
+  static get implementation() {
+    return CONFIG[this.documentName].documentClass;
+  }
+  static fieldFor(name) {
+    return Object.keys(this.embedded).find((f) => f === name || this.embedded[f] === name);
+  }
 
   static allDefaults() {
     const lists = Object.fromEntries(Object.keys(this.embedded).map((field) => [field, []]));
     return { _id: null, flags: {}, _stats: {}, ...this.defaults(), ...lists };
   }
 
-  static migrateData(source) { return source; }
+  static migrateData(source) {
+    return source;
+  }
 
   /** Fill in defaults and drop what the schema does not have, in place. */
   static cleanData(source) {
@@ -100,14 +108,30 @@ export class FoundryDocument {
   }
   prepareDerivedData() {}
 
-  get id() { return this._id; }
-  get documentName() { return this.constructor.documentName; }
-  get collection() { return collectionOf(this.documentName, this.parent); }
-  get isEmbedded() { return !!this.parent; }
-  get uuid() { return `${this.parent ? `${this.parent.uuid}.` : ""}${this.documentName}.${this.id}`; }
-  get isOwner() { return this.testUserPermission(game.user, "OWNER"); }
-  get visible() { return this.testUserPermission(game.user, "LIMITED"); }
-  get hasPlayerOwner() { return game.users.some((user) => !user.isGM && this.testUserPermission(user, "OWNER")); }
+  get id() {
+    return this._id;
+  }
+  get documentName() {
+    return this.constructor.documentName;
+  }
+  get collection() {
+    return collectionOf(this.documentName, this.parent);
+  }
+  get isEmbedded() {
+    return !!this.parent;
+  }
+  get uuid() {
+    return `${this.parent ? `${this.parent.uuid}.` : ""}${this.documentName}.${this.id}`;
+  }
+  get isOwner() {
+    return this.testUserPermission(game.user, "OWNER");
+  }
+  get visible() {
+    return this.testUserPermission(game.user, "LIMITED");
+  }
+  get hasPlayerOwner() {
+    return game.users.some((user) => !user.isGM && this.testUserPermission(user, "OWNER"));
+  }
 
   getUserLevel(user = game.user) {
     const level = this.ownership?.[user.id] ?? this.ownership?.default ?? OWNERSHIP.INHERIT;
@@ -120,8 +144,12 @@ export class FoundryDocument {
     return exact ? level === wanted : level >= wanted;
   }
 
-  toObject() { return deepClone(this._source); }
-  toJSON() { return this.toObject(); }
+  toObject() {
+    return deepClone(this._source);
+  }
+  toJSON() {
+    return this.toObject();
+  }
 
   clone(changes = {}, { keepId = false } = {}) {
     const data = applyChanges(this.toObject(), toPrefixes(expandObject(changes)), this.constructor.embedded);
@@ -135,23 +163,35 @@ export class FoundryDocument {
     return diff;
   }
 
-  getFlag(scope, key) { return getProperty(this.flags[checkedScope(scope)], key); }
-  async setFlag(scope, key, value) { return this.update({ flags: { [checkedScope(scope)]: { [key]: value } } }); }
+  getFlag(scope, key) {
+    return getProperty(this.flags[checkedScope(scope)], key);
+  }
+  async setFlag(scope, key, value) {
+    return this.update({ flags: { [checkedScope(scope)]: { [key]: value } } });
+  }
   async unsetFlag(scope, key) {
     const path = `flags.${checkedScope(scope)}.${key}`;
     return this.update(isV14 ? { [path]: new ForcedDeletion() } : { [path.replace(/[^.]+$/, "-=$&")]: null });
   }
 
-  static createDocuments(data = [], options = {}) { return requestCreate(this.implementation, data, options); }
-  static updateDocuments(updates = [], options = {}) { return requestUpdate(this.implementation, updates, options); }
-  static deleteDocuments(ids = [], options = {}) { return requestDelete(this.implementation, ids, options); }
+  static createDocuments(data = [], options = {}) {
+    return requestCreate(this.implementation, data, options);
+  }
+  static updateDocuments(updates = [], options = {}) {
+    return requestUpdate(this.implementation, updates, options);
+  }
+  static deleteDocuments(ids = [], options = {}) {
+    return requestDelete(this.implementation, ids, options);
+  }
 
   static async create(data = {}, options = {}) {
     const created = await this.implementation.createDocuments([data].flat(), options);
     return Array.isArray(data) ? created : created[0];
   }
   async update(data = {}, options = {}) {
-    return (await this.constructor.updateDocuments([{ ...data, _id: this.id }], { ...options, parent: this.parent }))[0];
+    return (
+      await this.constructor.updateDocuments([{ ...data, _id: this.id }], { ...options, parent: this.parent })
+    )[0];
   }
   async delete(options = {}) {
     return (await this.constructor.deleteDocuments([this.id], { ...options, parent: this.parent }))[0];
@@ -160,7 +200,9 @@ export class FoundryDocument {
   getEmbeddedCollection(name) {
     return this[this.constructor.fieldFor(name) ?? notModelled(`${name} inside ${this.documentName}`)];
   }
-  getEmbeddedDocument(name, id) { return this.getEmbeddedCollection(name).get(id); }
+  getEmbeddedDocument(name, id) {
+    return this.getEmbeddedCollection(name).get(id);
+  }
   createEmbeddedDocuments(name, data, options) {
     return CONFIG[name].documentClass.createDocuments(data, { ...options, parent: this });
   }

@@ -21,7 +21,16 @@ export function strict(name, target, absent = []) {
 
 // World collections do not exist before `setup`, nor the sidebar before `ready`.
 export const game = strict("game", { ready: false }, [
-  "dice3d", "dnd5e", "user", "users", "actors", "items", "scenes", "combats", "messages", "journal",
+  "dice3d",
+  "dnd5e",
+  "user",
+  "users",
+  "actors",
+  "items",
+  "scenes",
+  "combats",
+  "messages",
+  "journal",
 ]);
 export const ui = strict("ui", {}, ["combat", "chat", "combatDock"]);
 export const CONFIG = strict("CONFIG", {}, ["DND5E"]);
@@ -30,7 +39,10 @@ const busy = new Set();
 
 /** Count a promise as work that `standin.idle()` waits for. */
 export function track(promise) {
-  const settled = promise.then(() => busy.delete(settled), () => busy.delete(settled));
+  const settled = promise.then(
+    () => busy.delete(settled),
+    () => busy.delete(settled),
+  );
   busy.add(settled);
   return promise;
 }

@@ -19,7 +19,10 @@ export const Hooks = {
   },
   once: (name, fn) => Hooks.on(name, fn, { once: true }),
   off(name, idOrFn) {
-    listeners.set(name, (listeners.get(name) ?? []).filter(({ id, fn }) => id !== idOrFn && fn !== idOrFn));
+    listeners.set(
+      name,
+      (listeners.get(name) ?? []).filter(({ id, fn }) => id !== idOrFn && fn !== idOrFn),
+    );
   },
   call: (name, ...args) => (listeners.get(name) ?? []).every((entry) => runListener(name, entry, args) !== false),
   callAll(name, ...args) {

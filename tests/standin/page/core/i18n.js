@@ -5,8 +5,10 @@ import { getProperty, mergeObject } from "./utils.js";
 const translations = {};
 
 const isModuleKey = (key) =>
-  /^[\w-]+(\.[\w-]+)+$/.test(key)
-  && [boot.manifest.id, ...Object.keys(translations)].some((root) => key.toLowerCase().startsWith(`${root.toLowerCase()}.`));
+  /^[\w-]+(\.[\w-]+)+$/.test(key) &&
+  [boot.manifest.id, ...Object.keys(translations)].some((root) =>
+    key.toLowerCase().startsWith(`${root.toLowerCase()}.`),
+  );
 
 export async function loadTranslations(urls) {
   for (const url of urls) mergeObject(translations, await (await fetch(url)).json());

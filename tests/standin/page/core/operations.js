@@ -12,7 +12,7 @@ export const collectionOf = (name, parent) =>
   parent ? parent.getEmbeddedCollection(name) : worldCollections.get(name);
 
 export const resolvePath = (path) =>
-  path.reduce((parent, [name, id]) => parent === undefined ? parent : collectionOf(name, parent)?.get(id), null);
+  path.reduce((parent, [name, id]) => (parent === undefined ? parent : collectionOf(name, parent)?.get(id)), null);
 
 const pathOf = (doc) => (doc ? [...pathOf(doc.parent), [doc.documentName, doc.id]] : []);
 
@@ -40,7 +40,12 @@ export async function requestCreate(cls, data, options) {
   }
   operation.data = documents;
   if (!documents.length || (await cls._preCreateOperation(documents, operation, game.user)) === false) return [];
-  return submit(cls, "create", documents.map((doc) => doc.toObject()), operation);
+  return submit(
+    cls,
+    "create",
+    documents.map((doc) => doc.toObject()),
+    operation,
+  );
 }
 
 export async function requestUpdate(cls, updates, options) {

@@ -16,9 +16,13 @@ function registration(namespace, key) {
 
 export class Setting extends FoundryDocument {
   static documentName = "Setting";
-  static defaults() { return { key: "", value: "null" }; }
+  static defaults() {
+    return { key: "", value: "null" };
+  }
 
-  _onCreate(_data, options, userId) { this._onUpdate({}, options, userId); }
+  _onCreate(_data, options, userId) {
+    this._onUpdate({}, options, userId);
+  }
   _onUpdate(_changed, options, userId) {
     const config = registered.get(this.key);
     config?.onChange?.(gameSettings.get(config.namespace, config.key), options, userId);
@@ -35,7 +39,9 @@ export const gameSettings = strict("game.settings", {
     registered.set(id, { scope: "client", ...config, id, namespace, key });
   },
 
-  registerMenu(namespace, key, config) { this.menus.set(`${namespace}.${key}`, { ...config, namespace, key }); },
+  registerMenu(namespace, key, config) {
+    this.menus.set(`${namespace}.${key}`, { ...config, namespace, key });
+  },
 
   get(namespace, key) {
     const config = registration(namespace, key);

@@ -45,13 +45,18 @@ export function sendWrite(write) {
 }
 
 export const moduleSocket = strict("game.socket", {
-  get connected() { return connection.readyState === WebSocket.OPEN; },
+  get connected() {
+    return connection.readyState === WebSocket.OPEN;
+  },
   on(channel, listener) {
     if (!channel.startsWith("module.")) notModelled(`the socket event "${channel}"`);
     channels.set(channel, [...(channels.get(channel) ?? []), listener]);
   },
   off(channel, listener) {
-    channels.set(channel, (channels.get(channel) ?? []).filter((other) => listener && other !== listener));
+    channels.set(
+      channel,
+      (channels.get(channel) ?? []).filter((other) => listener && other !== listener),
+    );
   },
   emit(channel, payload, { recipients } = {}) {
     connection.send(JSON.stringify({ kind: "relay", channel, payload, recipients }));

@@ -83,19 +83,41 @@ export const readTextFromFile = (file) => file.text();
 
 /** A Map that iterates over its values. */
 export class Collection extends Map {
-  [Symbol.iterator]() { return this.values(); }
-  get contents() { return [...this.values()]; }
+  [Symbol.iterator]() {
+    return this.values();
+  }
+  get contents() {
+    return [...this.values()];
+  }
   get(key, { strict = false } = {}) {
     if (strict && !this.has(key)) throw new Error(`The key ${key} does not exist in the Collection`);
     return super.get(key);
   }
-  getName(name) { return this.find((entry) => entry.name === name); }
-  find(test) { return this.contents.find(test); }
-  filter(test) { return this.contents.filter(test); }
-  some(test) { return this.contents.some(test); }
-  every(test) { return this.contents.every(test); }
-  map(change) { return this.contents.map(change); }
-  forEach(visit) { this.contents.forEach(visit); }
-  reduce(step, initial) { return this.contents.reduce(step, initial); }
-  toJSON() { return this.map((entry) => entry.toJSON?.() ?? entry); }
+  getName(name) {
+    return this.find((entry) => entry.name === name);
+  }
+  find(test) {
+    return this.contents.find(test);
+  }
+  filter(test) {
+    return this.contents.filter(test);
+  }
+  some(test) {
+    return this.contents.some(test);
+  }
+  every(test) {
+    return this.contents.every(test);
+  }
+  map(change) {
+    return this.contents.map(change);
+  }
+  forEach(visit) {
+    this.contents.forEach(visit);
+  }
+  reduce(step, initial) {
+    return this.contents.reduce(step, initial);
+  }
+  toJSON() {
+    return this.map((entry) => entry.toJSON?.() ?? entry);
+  }
 }

@@ -20,7 +20,12 @@ const checkBonus = (actor) => getProperty(actor, pathFor("system.bonuses.abiliti
 
 function actorDefaults(type) {
   const roll = () => ({ min: null, max: null, mode: 0 });
-  const ability = () => ({ value: 10, bonuses: { check: "", save: "" }, check: { roll: roll() }, save: { roll: roll() } });
+  const ability = () => ({
+    value: 10,
+    bonuses: { check: "", save: "" },
+    check: { roll: roll() },
+    save: { roll: roll() },
+  });
   const system = {
     abilities: Object.fromEntries(ABILITIES.map((id) => [id, ability()])),
     attributes: { init: { ability: "", roll: roll() }, ac: { flat: null }, hp: { value: 10 }, exhaustion: 0 },
@@ -54,14 +59,17 @@ export class ActiveEffect5e extends ActiveEffect {
     return source;
   }
 
-  get isSuppressed() { return super.isSuppressed || (this.type !== "enchantment" && !!this.item?.areEffectsSuppressed); }
+  get isSuppressed() {
+    return super.isSuppressed || (this.type !== "enchantment" && !!this.item?.areEffectsSuppressed);
+  }
 
   apply(target, change) {
     const { key, type, value } = change;
     if (!/^(system|flags)\./.test(key)) return;
     const current = getProperty(target, key);
     if (type === "add" && key.endsWith(".roll.mode") && target._modes) addMode(target, key, Number(value));
-    else if (type === "add" && current && typeof current === "string") setProperty(target, key, `${current} + ${value}`);
+    else if (type === "add" && current && typeof current === "string")
+      setProperty(target, key, `${current} + ${value}`);
     else super.apply(target, change);
   }
 }
@@ -88,7 +96,9 @@ export class Actor5e extends Actor {
     return source;
   }
 
-  get classes() { return Object.fromEntries(this.items.filter(({ type }) => type === "class").map((item) => [item.identifier, item])); }
+  get classes() {
+    return Object.fromEntries(this.items.filter(({ type }) => type === "class").map((item) => [item.identifier, item]));
+  }
 
   *allApplicableEffects() {
     for (const effect of super.allApplicableEffects()) if (effect.type !== "enchantment") yield effect;
@@ -96,7 +106,8 @@ export class Actor5e extends Actor {
 
   prepareBaseData() {
     this._modes = {};
-    if (["group", "encounter"].includes(this.type)) return void (this.system = { members: [], attributes: {}, ...this.system });
+    if (["group", "encounter"].includes(this.type))
+      return void (this.system = { members: [], attributes: {}, ...this.system });
     const system = (this.system = mergeObject(actorDefaults(this.type), this.system));
     system.traits.ci.value = new Set(system.traits.ci.value);
     system.isNPC = this.type === "npc";
@@ -121,15 +132,21 @@ export class Actor5e extends Actor {
       const pact = Math.min(5, Math.ceil((this.classes.warlock?.system.levels ?? details.level) / 2));
       slots.level = key === "pact" ? pact : Number(key.slice(5));
     }
-    const worn = (...types) => this.items.find(({ type, system }) => type === "equipment" && system.equipped && types.includes(system.type.value));
+    const worn = (...types) =>
+      this.items.find(
+        ({ type, system }) => type === "equipment" && system.equipped && types.includes(system.type.value),
+      );
     const calc = attributes.ac.calc ?? attributes.ac.calcs?.[0];
     if (calc !== "flat") attributes.ac.equippedShield = worn("shield");
-    if (calc !== "flat" && calc !== "natural") attributes.ac.equippedArmor = worn("light", "medium", "heavy", "natural");
+    if (calc !== "flat" && calc !== "natural")
+      attributes.ac.equippedArmor = worn("light", "medium", "heavy", "natural");
     this._prepareInitiative();
     for (const item of this.items) item.prepareUses();
   }
 
-  _suffers(status) { return this.statuses.has(status) && !this.system.traits.ci.value.has(status); }
+  _suffers(status) {
+    return this.statuses.has(status) && !this.system.traits.ci.value.has(status);
+  }
 
   _prepareInitiative() {
     const { abilities, attributes } = this.system;
@@ -147,14 +164,22 @@ export class Actor5e extends Actor {
     }
     const data = this.getRollData();
     const bonuses = [initiativeBonus(this), abilities[id]?.bonuses.check, checkBonus(this), init.prof.term];
-    init.total = bonuses.reduce((sum, formula) => sum + flatValue(formula, data), init.mod)
-      + (attributes.quality?.value ?? 0) + (flags.initiativeAlert && legacy ? 5 : 0);
+    init.total =
+      bonuses.reduce((sum, formula) => sum + flatValue(formula, data), init.mod) +
+      (attributes.quality?.value ?? 0) +
+      (flags.initiativeAlert && legacy ? 5 : 0);
     init.score = 10 + init.total + 5 * init.roll.mode;
   }
 
   getRollData() {
     const classes = Object.fromEntries(Object.entries(this.classes).map(([id, item]) => [id, item.system]));
-    return { ...this.system, classes, flags: this.flags, name: this.name, prof: new Proficiency(this.system.attributes.prof ?? 0, 1) };
+    return {
+      ...this.system,
+      classes,
+      flags: this.flags,
+      name: this.name,
+      prof: new Proficiency(this.system.attributes.prof ?? 0, 1),
+    };
   }
 
   /** Rolls nothing. Throws on group and encounter actors, which have no `init`. */
@@ -175,14 +200,19 @@ export class Actor5e extends Actor {
       exhaustion: tired ? -2 * attributes.exhaustion : null,
     }).filter(([, value]) => value || value === 0);
     const data = this.getRollData();
-    for (const [name, value] of named) data[name] = typeof value === "string" ? Roll.replaceFormulaData(value, data) : value;
+    for (const [name, value] of named)
+      data[name] = typeof value === "string" ? Roll.replaceFormulaData(value, data) : value;
     const parts = named.map(([name]) => `@${name}`);
     if (game.settings.get("dnd5e", "initiativeDexTiebreaker") && ability) parts.push(String(ability.value / 100));
 
     const counts = [INIT_MODE, `system.abilities.${id}.check.roll.mode`].map((path) => addMode(this, path, 0));
-    let mode = { advantage: counts.some((count) => count.advantage), disadvantage: counts.some((count) => count.disadvantage) };
+    let mode = {
+      advantage: counts.some((count) => count.advantage),
+      disadvantage: counts.some((count) => count.disadvantage),
+    };
     // Up to 5.0, only flags give advantage.
-    if (!since("5.1")) mode = flags.initiativeAdv || (flags.remarkableAthlete && !isLegacy()) ? { advantage: true } : {};
+    if (!since("5.1"))
+      mode = flags.initiativeAdv || (flags.remarkableAthlete && !isLegacy()) ? { advantage: true } : {};
     const score = game.settings.get("dnd5e", "initiativeScore");
     const config = { parts, data, subject: this };
     config.options = {
@@ -206,15 +236,28 @@ export class Actor5e extends Actor {
     const { event, ...options } = rollOptions;
     const roll = this.getInitiativeRollConfig(options);
     if (roll.options.fixed === undefined) {
-      const config = { evaluate: false, event, hookNames: ["initiativeDialog", "abilityCheck", "d20Test"], rolls: [roll], subject: this };
+      const config = {
+        evaluate: false,
+        event,
+        hookNames: ["initiativeDialog", "abilityCheck", "d20Test"],
+        rolls: [roll],
+        subject: this,
+      };
       const dialog = { ...dialogOptions };
       for (const name of ["InitiativeDialog", "AbilityCheck", "D20Test", ""].flatMap((hook) => [hook, `${hook}V2`])) {
         if (!Hooks.call(`dnd5e.preRoll${name}`, config, dialog, {})) return;
       }
       if (dialog.configure !== false) {
         standin.dialogsOpened.push({ type: "initiative", actor: this.name });
-        const buttons = ["Advantage", "Normal", "Disadvantage"].map((label) => ({ action: label.toLowerCase(), label }));
-        const choice = await DialogV2.wait({ window: { title: "Initiative Roll" }, classes: ["roll-configuration"], buttons });
+        const buttons = ["Advantage", "Normal", "Disadvantage"].map((label) => ({
+          action: label.toLowerCase(),
+          label,
+        }));
+        const choice = await DialogV2.wait({
+          window: { title: "Initiative Roll" },
+          classes: ["roll-configuration"],
+          buttons,
+        });
         if (!choice) return;
         Object.assign(roll.options, { advantage: choice === "advantage", disadvantage: choice === "disadvantage" });
       }

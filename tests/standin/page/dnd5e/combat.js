@@ -30,15 +30,32 @@ export class Combat5e extends Combat {
     return this;
   }
 
-  async rollAll(options) { return this.rollInitiative(unrolledIds(this, () => true), options); }
-  async rollNPC(options) { return this.rollInitiative(unrolledIds(this, (row) => row.isNPC), options); }
+  async rollAll(options) {
+    return this.rollInitiative(
+      unrolledIds(this, () => true),
+      options,
+    );
+  }
+  async rollNPC(options) {
+    return this.rollInitiative(
+      unrolledIds(this, (row) => row.isNPC),
+      options,
+    );
+  }
 
   /** Loops over `ids`, so a bare string recovers nothing. In 6.0, identical tokens share one roll. */
   async rollInitiative(ids, options) {
     if (since("6.0") && game.settings.get("dnd5e", "initiativeGroupRoll")) {
-      const sharing = [...Map.groupBy([ids].flat(), (id) => this.combatants.get(id)?.getInitiativeGroupingKey() ?? id).values()];
-      await super.rollInitiative(sharing.map(([leader]) => leader), options);
-      const copies = sharing.flatMap(([leader, ...rest]) => rest.map((_id) => ({ _id, initiative: this.combatants.get(leader).initiative })));
+      const sharing = [
+        ...Map.groupBy([ids].flat(), (id) => this.combatants.get(id)?.getInitiativeGroupingKey() ?? id).values(),
+      ];
+      await super.rollInitiative(
+        sharing.map(([leader]) => leader),
+        options,
+      );
+      const copies = sharing.flatMap(([leader, ...rest]) =>
+        rest.map((_id) => ({ _id, initiative: this.combatants.get(leader).initiative })),
+      );
       await this.updateEmbeddedDocuments("Combatant", copies, { turnEvents: false });
     } else await super.rollInitiative(ids, options);
     for (const id of ids) await this._recoverUses({ initiative: this.combatants.get(id) });
@@ -78,8 +95,11 @@ export class Combat5e extends Combat {
 
   createGroups() {
     const entries = [...Map.groupBy(this.combatants, (combatant) => combatant.getGroupingKey())];
-    return new Map(entries.filter(([key, combatants]) => key !== null && combatants.length > 1)
-      .map(([key, combatants]) => [key, { combatants, expanded: this.expandedGroups.has(key) }]));
+    return new Map(
+      entries
+        .filter(([key, combatants]) => key !== null && combatants.length > 1)
+        .map(([key, combatants]) => [key, { combatants, expanded: this.expandedGroups.has(key) }]),
+    );
   }
 }
 
@@ -95,10 +115,14 @@ export class Combatant5e extends Combatant {
     return `${String(Math.floor(this.initiative)).padStart(4, "0")}:${tokenKind(this)}`;
   }
 
-  get getInitiativeGroupingKey() { return since("6.0") ? () => this.group?.id ?? tokenKind(this) : undefined; }
+  get getInitiativeGroupingKey() {
+    return since("6.0") ? () => this.group?.id ?? tokenKind(this) : undefined;
+  }
 
   /** Ignores the formula when there is an actor. */
-  getInitiativeRoll(formula) { return this.actor?.getInitiativeRoll() ?? new D20Roll(formula ?? "1d20", {}); }
+  getInitiativeRoll(formula) {
+    return this.actor?.getInitiativeRoll() ?? new D20Roll(formula ?? "1d20", {});
+  }
 
   async recoverCombatUses(periods) {
     if (!Hooks.call("dnd5e.preCombatRecovery", this, periods)) return;
@@ -107,7 +131,10 @@ export class Combatant5e extends Combatant {
     if (actor?.system.resources?.legact?.max && (periods.includes("turnEnd") || periods.includes("encounter"))) {
       results.actor["system.resources.legact.spent"] = 0;
     }
-    for (const { id, system: { uses } } of actor?.items ?? []) {
+    for (const {
+      id,
+      system: { uses },
+    } of actor?.items ?? []) {
       const rule = uses?.recovery?.find(({ period }) => periods.includes(period));
       if (!rule) continue;
       const spent = { formula: Math.max(0, uses.spent - Number(rule.formula)), loseAll: uses.max }[rule.type] ?? 0;
@@ -126,14 +153,19 @@ export class Combatant5e extends Combatant {
     const copies = new Map(documents.map(({ group }, i) => [group?.id, operation.updates[i].initiative]));
     copies.delete(undefined);
     if (!user.isSelf || !copies.size) return;
-    await operation.parent.updateEmbeddedDocuments("CombatantGroup", [...copies].map(([_id, initiative]) => ({ _id, initiative })));
+    await operation.parent.updateEmbeddedDocuments(
+      "CombatantGroup",
+      [...copies].map(([_id, initiative]) => ({ _id, initiative })),
+    );
     operation.parent.setupTurns();
     ui.combat.render();
   }
 }
 
 export class CombatantGroup5e extends CombatantGroup {
-  get activeCombatant() { return [...this.members].find((member) => !member.isDefeated) ?? [...this.members][0]; }
+  get activeCombatant() {
+    return [...this.members].find((member) => !member.isDefeated) ?? [...this.members][0];
+  }
 }
 
 export class CombatTracker5e extends CombatTracker {
@@ -152,8 +184,9 @@ export class CombatTracker5e extends CombatTracker {
   renderGroups(html) {
     const combat = this.viewed;
     for (const [key, { combatants, expanded }] of combat?.createGroups() ?? []) {
-      const rows = [...html.querySelectorAll(".combat-tracker [data-combatant-id]")]
-        .filter((row) => combatants.some(({ id }) => id === row.dataset.combatantId));
+      const rows = [...html.querySelectorAll(".combat-tracker [data-combatant-id]")].filter((row) =>
+        combatants.some(({ id }) => id === row.dataset.combatantId),
+      );
       if (!rows.length) continue;
       const group = parseHTML(`<li class="combatant combatant-group collapsible" data-group-key="${key}">
         <div class="group-header flexrow"><img class="token-image" alt="" src="${rows[0].querySelector("img").src}">
@@ -162,10 +195,15 @@ export class CombatTracker5e extends CombatTracker {
           <div class="token-initiative"><i class="fa-solid fa-chevron-down" inert></i></div></div>
         <div class="collapsible-content"><div class="wrapper"><ol class="group-children"></ol></div></div></li>`);
       group.classList.toggle("collapsed", !expanded);
-      group.classList.toggle("active", rows.some((row) => row.matches(".active")));
+      group.classList.toggle(
+        "active",
+        rows.some((row) => row.matches(".active")),
+      );
       rows[0].before(group);
       group.querySelector(".group-children").append(...rows);
-      group.firstElementChild.addEventListener("click", () => combat.expandedGroups[group.classList.toggle("collapsed") ? "delete" : "add"](key));
+      group.firstElementChild.addEventListener("click", () =>
+        combat.expandedGroups[group.classList.toggle("collapsed") ? "delete" : "add"](key),
+      );
     }
   }
 }

@@ -13,9 +13,17 @@ function itemDefaults(type) {
   if (type === "class") return { identifier: "", levels: 1 };
   if (!WITH_ACTIVITIES.includes(type)) return { identifier: "" };
   const common = { identifier: "", properties: [], activities: {}, uses: { spent: 0, max: "", recovery: [] } };
-  if (type === "spell") return { ...common, level: 1, activation: { type: "", value: null }, range: {}, target: { template: {} } };
+  if (type === "spell")
+    return { ...common, level: 1, activation: { type: "", value: null }, range: {}, target: { template: {} } };
   if (type === "feat") return { ...common, type: { value: "", subtype: "" } };
-  const physical = { ...common, quantity: 1, equipped: false, attuned: false, attunement: "", type: { value: "", baseItem: "" } };
+  const physical = {
+    ...common,
+    quantity: 1,
+    equipped: false,
+    attuned: false,
+    attunement: "",
+    type: { value: "", baseItem: "" },
+  };
   return type === "weapon" ? { ...physical, range: { value: null, long: null, reach: null, units: "ft" } } : physical;
 }
 
@@ -29,16 +37,30 @@ function attackModes({ properties, attackType, range }) {
     thrown: has("thr"),
     "thrown-offhand": has("thr") && has("lgt"),
     ranged: !has("thr") && !attackType && range.value > range.reach,
-  }).filter(([, offered]) => offered).map(([value]) => ({ value, label: value }));
+  })
+    .filter(([, offered]) => offered)
+    .map(([value]) => ({ value, label: value }));
 }
 
 class ActivityCollection extends Collection {
-  getByType(type) { return this.filter((activity) => activity.type === type); }
+  getByType(type) {
+    return this.filter((activity) => activity.type === type);
+  }
 }
 
 export class Item5e extends Item {
-  get identifier() { return this.system.identifier || this.name.toLowerCase().replace(/[^\w\s/-]/g, "").replace(/[\s/]+/g, "-"); }
-  get hasAttack() { return !!this.system.activities?.getByType("attack").length; }
+  get identifier() {
+    return (
+      this.system.identifier ||
+      this.name
+        .toLowerCase()
+        .replace(/[^\w\s/-]/g, "")
+        .replace(/[\s/]+/g, "-")
+    );
+  }
+  get hasAttack() {
+    return !!this.system.activities?.getByType("attack").length;
+  }
 
   get areEffectsSuppressed() {
     const { equipped, attuned, attunement, type } = this.system;
@@ -46,8 +68,12 @@ export class Item5e extends Item {
     return (mustBeWorn && equipped === false) || (attunement === "required" && !attuned);
   }
 
-  getEmbeddedCollection(name) { return name === "Activity" ? this.system.activities : super.getEmbeddedCollection(name); }
-  getRollData() { return { ...this.actor?.getRollData(), item: this.system }; }
+  getEmbeddedCollection(name) {
+    return name === "Activity" ? this.system.activities : super.getEmbeddedCollection(name);
+  }
+  getRollData() {
+    return { ...this.actor?.getRollData(), item: this.system };
+  }
 
   prepareBaseData() {
     this.system = mergeObject(itemDefaults(this.type), this.system);
@@ -61,7 +87,8 @@ export class Item5e extends Item {
     for (const change of enchantment?.orderedChanges() ?? []) enchantment.apply(this, change);
     if (this.type === "weapon") {
       system.attackType = ATTACK_TYPES[system.type.value] ?? null;
-      system.range.reach = system.attackType === "ranged" ? null : system.range.reach || (system.properties.has("rch") ? 10 : 5);
+      system.range.reach =
+        system.attackType === "ranged" ? null : system.range.reach || (system.properties.has("rch") ? 10 : 5);
       system.attackModes = attackModes(system);
     } else if (this.type === "spell") {
       const mode = system.preparation?.mode ?? "prepared";
@@ -75,7 +102,9 @@ export class Item5e extends Item {
     }
     if (!system.activities) return;
     const stored = Object.entries(system.activities);
-    system.activities = new ActivityCollection(stored.map(([_id, data]) => [_id, new Activity({ ...data, _id }, this)]));
+    system.activities = new ActivityCollection(
+      stored.map(([_id, data]) => [_id, new Activity({ ...data, _id }, this)]),
+    );
   }
 
   /** Runs once the actor's own numbers are known. */
@@ -91,7 +120,12 @@ export class Item5e extends Item {
     const all = this.system.activities?.contents.sort((a, b) => a.sort - b.sort) ?? [];
     if (!all.length) {
       const flags = { dnd5e: { item: { type: this.type, id: this.id, uuid: this.uuid } } };
-      return ChatMessage5e.create({ content: "<div></div>", flags, speaker: ChatMessage5e.getSpeaker({ actor: this.actor }), author: game.userId });
+      return ChatMessage5e.create({
+        content: "<div></div>",
+        flags,
+        speaker: ChatMessage5e.getSpeaker({ actor: this.actor }),
+        author: game.userId,
+      });
     }
     const wanted = choices.activity;
     const activity = wanted ? all.find(({ id, name, type }) => [id, name, type].includes(wanted)) : all[0];

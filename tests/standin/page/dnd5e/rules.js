@@ -16,13 +16,21 @@ export class Proficiency {
   constructor(base, multiplier, roundDown = true) {
     Object.assign(this, { base, multiplier, flat: Math[roundDown ? "floor" : "ceil"](base * multiplier) });
   }
-  get hasProficiency() { return this.base > 0 && this.multiplier > 0; }
+  get hasProficiency() {
+    return this.base > 0 && this.multiplier > 0;
+  }
   get dice() {
     if (!this.hasProficiency) return "0";
-    return this.multiplier < 1 ? `${this.flat * 2 > this.base ? "ceil" : "floor"}(1d${this.base * 2} / 2)` : `${this.multiplier}d${this.base * 2}`;
+    return this.multiplier < 1
+      ? `${this.flat * 2 > this.base ? "ceil" : "floor"}(1d${this.base * 2} / 2)`
+      : `${this.multiplier}d${this.base * 2}`;
   }
-  get term() { return game.settings.get("dnd5e", "proficiencyModifier") === "dice" ? this.dice : String(this.flat); }
-  toString() { return this.term; }
+  get term() {
+    return game.settings.get("dnd5e", "proficiencyModifier") === "dice" ? this.dice : String(this.flat);
+  }
+  toString() {
+    return this.term;
+  }
 }
 
 export class BasicRoll extends Roll {}
@@ -42,5 +50,7 @@ export class D20Roll extends BasicRoll {
     if (options.minimum > 1) modifiers.push(`min${options.minimum}`);
     if (Number.isFinite(options.maximum)) modifiers.push(`max${options.maximum}`);
   }
-  get d20() { return this.dice[0]; }
+  get d20() {
+    return this.dice[0];
+  }
 }

@@ -20,10 +20,14 @@ export function initDnd5e() {
   CONFIG.Dice.rolls.push(BasicRoll, D20Roll);
   Object.assign(CONFIG.Dice, { BasicRoll, D20Roll });
   CONFIG.DND5E = strict("CONFIG.DND5E", {});
-  CONFIG.statusEffects = [...INCAPACITATING, ...OTHER_STATUSES].map((id) =>
-    ({ id, name: id[0].toUpperCase() + id.slice(1), statuses: INCAPACITATING.includes(id) ? ["incapacitated"] : [] }));
+  CONFIG.statusEffects = [...INCAPACITATING, ...OTHER_STATUSES].map((id) => ({
+    id,
+    name: id[0].toUpperCase() + id.slice(1),
+    statuses: INCAPACITATING.includes(id) ? ["incapacitated"] : [],
+  }));
   game.documentTypes.Actor = ["base", "character", "npc", "vehicle", "group", "encounter"];
-  game.documentTypes.Item = "base weapon equipment consumable tool loot race background class subclass spell feat container".split(" ");
+  game.documentTypes.Item =
+    "base weapon equipment consumable tool loot race background class subclass spell feat container".split(" ");
 
   const settings = {
     rulesVersion: "modern",
@@ -33,10 +37,15 @@ export function initDnd5e() {
     autoRecharge: "no",
     ...(since("6.0") && { initiativeGroupRoll: true, initiativeGroupCombatants: true }),
   };
-  for (const [key, value] of Object.entries(settings)) game.settings.register("dnd5e", key, { scope: "world", default: value });
+  for (const [key, value] of Object.entries(settings))
+    game.settings.register("dnd5e", key, { scope: "world", default: value });
   globalThis.dnd5e = game.dnd5e = strict("dnd5e", {
     version: boot.system.version,
-    settings: strict("dnd5e.settings", { get rulesVersion() { return game.settings.get("dnd5e", "rulesVersion"); } }),
+    settings: strict("dnd5e.settings", {
+      get rulesVersion() {
+        return game.settings.get("dnd5e", "rulesVersion");
+      },
+    }),
   });
   Hooks.on("renderCombatTracker", (app, html) => app.renderGroups(html));
 }

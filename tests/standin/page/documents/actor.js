@@ -6,18 +6,41 @@ export class Actor extends FoundryDocument {
   static documentName = "Actor";
   static embedded = { items: "Item", effects: "ActiveEffect" };
   static defaults() {
-    return { name: "", type: "npc", img: null, system: {}, prototypeToken: {}, ownership: { default: 0 }, folder: null };
+    return {
+      name: "",
+      type: "npc",
+      img: null,
+      system: {},
+      prototypeToken: {},
+      ownership: { default: 0 },
+      folder: null,
+    };
   }
 
   #sheet;
-  get sheet() { return (this.#sheet ??= new ActorSheet({ document: this })); }
-  get isToken() { return !!this.parent; }
-  get token() { return this.parent; }
-  get inCombat() { return !!game.combat?.getCombatantsByActor(this).length; }
-  get appliedEffects() { return [...this.allApplicableEffects()].filter((effect) => effect.active); }
-  get temporaryEffects() { return this.appliedEffects.filter((effect) => effect.isTemporary); }
+  get sheet() {
+    return (this.#sheet ??= new ActorSheet({ document: this }));
+  }
+  get isToken() {
+    return !!this.parent;
+  }
+  get token() {
+    return this.parent;
+  }
+  get inCombat() {
+    return !!game.combat?.getCombatantsByActor(this).length;
+  }
+  get appliedEffects() {
+    return [...this.allApplicableEffects()].filter((effect) => effect.active);
+  }
+  get temporaryEffects() {
+    return this.appliedEffects.filter((effect) => effect.isTemporary);
+  }
   get itemTypes() {
-    return { ...Object.fromEntries(game.documentTypes.Item.map((type) => [type, []])), ...Object.groupBy(this.items, (item) => item.type) };
+    return {
+      ...Object.fromEntries(game.documentTypes.Item.map((type) => [type, []])),
+      ...Object.groupBy(this.items, (item) => item.type),
+    };
   }
 
   *allApplicableEffects() {
@@ -38,12 +61,16 @@ export class Actor extends FoundryDocument {
     for (const change of changes) change.effect.apply(this, change);
   }
 
-  getRollData() { return this.system; }
+  getRollData() {
+    return this.system;
+  }
 
   /** There is no canvas, so this always gives token documents. */
   getActiveTokens(linked = false) {
     if (this.isToken) return [this.token];
-    return game.scenes.viewed?.tokens.filter((token) => token.actorId === this.id && (!linked || token.actorLink)) ?? [];
+    return (
+      game.scenes.viewed?.tokens.filter((token) => token.actorId === this.id && (!linked || token.actorLink)) ?? []
+    );
   }
 
   async toggleStatusEffect(id, { active } = {}) {
@@ -67,26 +94,40 @@ export class Actor extends FoundryDocument {
     }
     if (createCombatants) {
       const tokens = this.getActiveTokens();
-      const rows = tokens.filter((token) => !token.inCombat)
+      const rows = tokens
+        .filter((token) => !token.inCombat)
         .map((token) => ({ tokenId: token.id, sceneId: token.parent.id, actorId: this.id, hidden: token.hidden }));
       if (!tokens.length && !this.inCombat) rows.push({ actorId: this.id });
       await combat.createEmbeddedDocuments("Combatant", rows);
     }
     const rolling = combat.getCombatantsByActor(this).filter((row) => rerollInitiative || row.initiative === null);
-    await combat.rollInitiative(rolling.map(({ id }) => id), initiativeOptions);
+    await combat.rollInitiative(
+      rolling.map(({ id }) => id),
+      initiativeOptions,
+    );
     return combat;
   }
 
   // The tracker shows statuses.
-  _onCreateDescendantDocuments(_parent, collection) { if (collection === "effects" && this.inCombat) ui.combat?.render(); }
-  _onDeleteDescendantDocuments(_parent, collection) { if (collection === "effects" && this.inCombat) ui.combat?.render(); }
+  _onCreateDescendantDocuments(_parent, collection) {
+    if (collection === "effects" && this.inCombat) ui.combat?.render();
+  }
+  _onDeleteDescendantDocuments(_parent, collection) {
+    if (collection === "effects" && this.inCombat) ui.combat?.render();
+  }
 }
 
 export class Item extends FoundryDocument {
   static documentName = "Item";
   static embedded = { effects: "ActiveEffect" };
-  static defaults() { return { name: "", type: "base", img: null, system: {}, sort: 0 }; }
+  static defaults() {
+    return { name: "", type: "base", img: null, system: {}, sort: 0 };
+  }
 
-  get actor() { return this.parent; }
-  getRollData() { return this.system; }
+  get actor() {
+    return this.parent;
+  }
+  getRollData() {
+    return this.system;
+  }
 }

@@ -16,7 +16,10 @@ function recordEvent(type, combat, combatant, { round, turn = null, skipped } = 
 
 /** The hook may change the data and the options. */
 async function navigate(combat, hook, data, direction) {
-  const options = { direction, worldTime: { delta: combat.getTimeDelta(combat.round, combat.turn, data.round, data.turn) } };
+  const options = {
+    direction,
+    worldTime: { delta: combat.getTimeDelta(combat.round, combat.turn, data.round, data.turn) },
+  };
   Hooks.callAll(hook, combat, data, options);
   await combat.update(data, options);
   return combat;
@@ -41,7 +44,8 @@ function afterRosterChange(combat, collection, options) {
   combat.setupTurns();
   if (prior.combatantId !== combat.current.combatantId || prior.round !== combat.round) {
     Object.assign(combat.previous, prior);
-    if (options.turnEvents ?? (options.action === "delete" || switches.combat_turn_fires_events)) track(combat._manageTurnEvents());
+    if (options.turnEvents ?? (options.action === "delete" || switches.combat_turn_fires_events))
+      track(combat._manageTurnEvents());
   }
   redraw(options);
 }
@@ -52,24 +56,51 @@ export class Combat extends FoundryDocument {
   static embedded = { groups: "CombatantGroup", combatants: "Combatant" };
   static checks = { round: isCount, turn: (turn) => turn === null || isCount(turn) };
   static defaults() {
-    return { type: "base", system: {}, scene: null, active: false, round: 0, turn: null, sort: 0, ...(isV14 && { name: "" }) };
+    return {
+      type: "base",
+      system: {},
+      scene: null,
+      active: false,
+      round: 0,
+      turn: null,
+      sort: 0,
+      ...(isV14 && { name: "" }),
+    };
   }
 
-  get combatant() { return this.turn === null ? null : this.turns[this.turn]; }
-  get nextCombatant() { return this.turns[((this.turn ?? -1) + 1) % this.turns.length]; }
-  get started() { return this.round > 0; }
-  get settings() { return game.settings.get("core", Combat.CONFIG_SETTING); }
-  get isActive() { return this.active && (!this.scene || this.scene.isView); }
-  get isView() { return game.combat === this; }
-  get visible() { return true; }
+  get combatant() {
+    return this.turn === null ? null : this.turns[this.turn];
+  }
+  get nextCombatant() {
+    return this.turns[((this.turn ?? -1) + 1) % this.turns.length];
+  }
+  get started() {
+    return this.round > 0;
+  }
+  get settings() {
+    return game.settings.get("core", Combat.CONFIG_SETTING);
+  }
+  get isActive() {
+    return this.active && (!this.scene || this.scene.isView);
+  }
+  get isView() {
+    return game.combat === this;
+  }
+  get visible() {
+    return true;
+  }
 
-  getCombatantsByToken(token) { return this.combatants.filter(({ tokenId }) => tokenId === (token.id ?? token)); }
+  getCombatantsByToken(token) {
+    return this.combatants.filter(({ tokenId }) => tokenId === (token.id ?? token));
+  }
   getCombatantsByActor(actor) {
     if (actor.isToken) return this.getCombatantsByToken(actor.token);
     return this.combatants.filter(({ actorId }) => actorId === (actor.id ?? actor));
   }
 
-  prepareBaseData() { this.scene = game.scenes.get(this._source.scene) ?? null; }
+  prepareBaseData() {
+    this.scene = game.scenes.get(this._source.scene) ?? null;
+  }
   prepareDerivedData() {
     if (!this.turns?.length) this.setupTurns();
     else correctTurn(this);
@@ -91,7 +122,12 @@ export class Combat extends FoundryDocument {
   }
 
   _getCurrentState(combatant = this.combatant) {
-    return { round: this.round, turn: this.turn, combatantId: combatant?.id ?? null, tokenId: combatant?.tokenId ?? null };
+    return {
+      round: this.round,
+      turn: this.turn,
+      combatantId: combatant?.id ?? null,
+      tokenId: combatant?.tokenId ?? null,
+    };
   }
 
   /** No time passes in round 0, nor on leaving it. */
@@ -101,8 +137,12 @@ export class Combat extends FoundryDocument {
     return rounds * CONFIG.time.roundTime + turns * CONFIG.time.turnTime;
   }
 
-  async activate(options) { return this.update({ active: true }, options); }
-  async toggleSceneLink() { return this.update({ scene: this.scene ? null : game.scenes.viewed.id }); }
+  async activate(options) {
+    return this.update({ active: true }, options);
+  }
+  async toggleSceneLink() {
+    return this.update({ scene: this.scene ? null : game.scenes.viewed.id });
+  }
 
   async startCombat() {
     const data = { round: 1, turn: 0 };
@@ -152,41 +192,58 @@ export class Combat extends FoundryDocument {
       if (!combatant?.isOwner) continue;
       const roll = await combatant.getInitiativeRoll(formula).evaluate();
       updates.push({ _id: combatant.id, initiative: roll.total });
-      const data = mergeObject({
-        speaker: messages.getSpeaker({ actor: combatant.actor, token: combatant.token, alias: combatant.name }),
-        flavor: "Rolls for Initiative!",
-        flags: { core: { initiativeRoll: true } },
-        ...(cards.length && { sound: null }),
-      }, extra);
+      const data = mergeObject(
+        {
+          speaker: messages.getSpeaker({ actor: combatant.actor, token: combatant.token, alias: combatant.name }),
+          flavor: "Rolls for Initiative!",
+          flags: { core: { initiativeRoll: true } },
+          ...(cards.length && { sound: null }),
+        },
+        extra,
+      );
       const mode = (isV14 && messageMode) || rollMode || (combatant.hidden ? "gmroll" : "roll");
       cards.push(await roll.toMessage(data, { rollMode: mode, create: false }));
     }
     if (!updates.length) return this;
-    await this.updateEmbeddedDocuments("Combatant", updates, { turnEvents: false, ...(!updateTurn && { combatTurn: this.turn }) });
+    await this.updateEmbeddedDocuments("Combatant", updates, {
+      turnEvents: false,
+      ...(!updateTurn && { combatTurn: this.turn }),
+    });
     await messages.create(cards);
     return this;
   }
 
   async rollAll(options) {
-    return this.rollInitiative(this.combatants.filter((row) => row.isOwner && row.initiative === null).map(({ id }) => id), options);
+    return this.rollInitiative(
+      this.combatants.filter((row) => row.isOwner && row.initiative === null).map(({ id }) => id),
+      options,
+    );
   }
 
   async rollNPC(options) {
     const rows = this.combatants.filter((row) => row.isOwner && row.isNPC && row.initiative === null);
-    return this.rollInitiative(rows.map(({ id }) => id), options);
+    return this.rollInitiative(
+      rows.map(({ id }) => id),
+      options,
+    );
   }
 
   /** Writes through the Combat, so no `updateCombatant` fires. */
   async resetAll({ updateTurn = true } = {}) {
     const data = { combatants: this.combatants.map(({ id }) => ({ _id: id, initiative: null })) };
-    if (updateTurn && this.combatant) data.turn = this.clone(data).turns.findIndex(({ id }) => id === this.combatant.id);
+    if (updateTurn && this.combatant)
+      data.turn = this.clone(data).turns.findIndex(({ id }) => id === this.combatant.id);
     await this.update(data, { turnEvents: false, diff: false });
     return this;
   }
 
-  async setInitiative(id, value) { await this.combatants.get(id, { strict: true }).update({ initiative: value }); }
+  async setInitiative(id, value) {
+    await this.combatants.get(id, { strict: true }).update({ initiative: value });
+  }
 
-  _onCreate(_data, options) { this._onActivation(options); }
+  _onCreate(_data, options) {
+    this._onActivation(options);
+  }
 
   _onActivation(options) {
     if (this.active) for (const other of game.combats) if (other !== this) other.active = other._source.active = false;
@@ -240,10 +297,18 @@ export class Combat extends FoundryDocument {
     Hooks.callAll("combatTurnChange", this, from, to);
   }
 
-  async _onStartTurn(combatant, context) { recordEvent("startTurn", this, combatant, context); }
-  async _onEndTurn(combatant, context) { recordEvent("endTurn", this, combatant, context); }
-  async _onStartRound(context) { recordEvent("startRound", this, null, context); }
-  async _onEndRound(context) { recordEvent("endRound", this, null, context); }
+  async _onStartTurn(combatant, context) {
+    recordEvent("startTurn", this, combatant, context);
+  }
+  async _onEndTurn(combatant, context) {
+    recordEvent("endTurn", this, combatant, context);
+  }
+  async _onStartRound(context) {
+    recordEvent("startRound", this, null, context);
+  }
+  async _onEndRound(context) {
+    recordEvent("endRound", this, null, context);
+  }
   async _onEnter() {}
   async _onExit() {}
 }
@@ -251,7 +316,13 @@ export class Combat extends FoundryDocument {
 export class CombatEncounters extends Collection {
   viewedId = null;
   /** Those on the viewed scene, and the unlinked ones. */
-  get combats() { return this.filter((combat) => !combat.scene || combat.scene.isView); }
-  get active() { return this.combats.find((combat) => combat.active); }
-  get viewed() { return this.combats.find(({ id }) => id === this.viewedId) ?? this.active ?? this.combats[0] ?? null; }
+  get combats() {
+    return this.filter((combat) => !combat.scene || combat.scene.isView);
+  }
+  get active() {
+    return this.combats.find((combat) => combat.active);
+  }
+  get viewed() {
+    return this.combats.find(({ id }) => id === this.viewedId) ?? this.active ?? this.combats[0] ?? null;
+  }
 }

@@ -30,17 +30,36 @@ export class Combatant extends FoundryDocument {
     return { type: "base", system: {}, name: "", img: null, ...links, ...state };
   }
 
-  get combat() { return this.parent; }
-  get token() { return game.scenes.get(this.sceneId ?? this.parent?._source.scene)?.tokens.get(this.tokenId) ?? null; }
-  get actor() { return this.token?.actor ?? game.actors.get(this.actorId) ?? null; }
-  get players() { return game.users.players.filter((user) => this.testUserPermission(user, "OWNER")); }
-  get isNPC() { return !this.hasPlayerOwner; }
-  get visible() { return this.isOwner || !this.hidden; }
-  get turnNumber() { return isV14 ? this.parent.turns.indexOf(this) : undefined; }
-  get isDefeated() {
-    return this.defeated || (switches.defeated_counts_status && !!this.actor?.statuses.has(CONFIG.specialStatusEffects.DEFEATED));
+  get combat() {
+    return this.parent;
   }
-  getUserLevel(user) { return this.actor?.getUserLevel(user) ?? 0; }
+  get token() {
+    return game.scenes.get(this.sceneId ?? this.parent?._source.scene)?.tokens.get(this.tokenId) ?? null;
+  }
+  get actor() {
+    return this.token?.actor ?? game.actors.get(this.actorId) ?? null;
+  }
+  get players() {
+    return game.users.players.filter((user) => this.testUserPermission(user, "OWNER"));
+  }
+  get isNPC() {
+    return !this.hasPlayerOwner;
+  }
+  get visible() {
+    return this.isOwner || !this.hidden;
+  }
+  get turnNumber() {
+    return isV14 ? this.parent.turns.indexOf(this) : undefined;
+  }
+  get isDefeated() {
+    return (
+      this.defeated ||
+      (switches.defeated_counts_status && !!this.actor?.statuses.has(CONFIG.specialStatusEffects.DEFEATED))
+    );
+  }
+  getUserLevel(user) {
+    return this.actor?.getUserLevel(user) ?? 0;
+  }
 
   prepareDerivedData() {
     this.name ||= this.token?.name || this.actor?.name || "Unknown Participant";
@@ -51,8 +70,12 @@ export class Combatant extends FoundryDocument {
     this.initiative = this.group?.initiative ?? this.initiative;
   }
 
-  _getInitiativeFormula() { return CONFIG.Combat.initiative.formula ?? "1d20"; }
-  getInitiativeRoll(formula) { return new Roll(formula || this._getInitiativeFormula(), this.actor?.getRollData() ?? {}); }
+  _getInitiativeFormula() {
+    return CONFIG.Combat.initiative.formula ?? "1d20";
+  }
+  getInitiativeRoll(formula) {
+    return new Roll(formula || this._getInitiativeFormula(), this.actor?.getRollData() ?? {});
+  }
   async rollInitiative(formula) {
     return this.update({ initiative: (await this.getInitiativeRoll(formula).evaluate()).total });
   }
@@ -67,7 +90,9 @@ export class Combatant extends FoundryDocument {
 
   static async _preUpdateOperation(_documents, operation) {
     const { parent: combat, updates } = operation;
-    followCurrent(operation, (source) => Object.assign(source, combat.clone({ combatants: deepClone(updates) })._source));
+    followCurrent(operation, (source) =>
+      Object.assign(source, combat.clone({ combatants: deepClone(updates) })._source),
+    );
   }
 
   /** Deleting the current combatant hands the turn to the next. */
@@ -87,9 +112,17 @@ export class Combatant extends FoundryDocument {
 export class CombatantGroup extends FoundryDocument {
   static documentName = "CombatantGroup";
   static checks = { initiative: isInitiative };
-  static defaults() { return { type: "base", system: {}, name: "", img: null, initiative: null, ownership: { default: 0 } }; }
+  static defaults() {
+    return { type: "base", system: {}, name: "", img: null, initiative: null, ownership: { default: 0 } };
+  }
 
-  prepareBaseData() { this.members = new Set(); }
-  get hidden() { return [...this.members].every((member) => member.hidden); }
-  get defeated() { return [...this.members].every((member) => member.isDefeated); }
+  prepareBaseData() {
+    this.members = new Set();
+  }
+  get hidden() {
+    return [...this.members].every((member) => member.hidden);
+  }
+  get defeated() {
+    return [...this.members].every((member) => member.isDefeated);
+  }
 }

@@ -35,18 +35,32 @@ class EffectBase extends FoundryDocument {
     Object.defineProperty(this.duration, "remaining", { get: () => this._remaining(), configurable: true });
   }
 
-  get actor() { return this.parent?.documentName === "Item" ? this.parent.parent : this.parent; }
-  get item() { return this.parent?.documentName === "Item" ? this.parent : null; }
-  get target() { return this.transfer ? this.actor : this.parent; }
-  get isSuppressed() { return !!this.duration.expired; }
-  get active() { return !this.disabled && !this.isSuppressed; }
-  get isTemporary() { return Number.isFinite(this.duration.remaining) || (!isV14 && this.statuses.size > 0); }
+  get actor() {
+    return this.parent?.documentName === "Item" ? this.parent.parent : this.parent;
+  }
+  get item() {
+    return this.parent?.documentName === "Item" ? this.parent : null;
+  }
+  get target() {
+    return this.transfer ? this.actor : this.parent;
+  }
+  get isSuppressed() {
+    return !!this.duration.expired;
+  }
+  get active() {
+    return !this.disabled && !this.isSuppressed;
+  }
+  get isTemporary() {
+    return Number.isFinite(this.duration.remaining) || (!isV14 && this.statuses.size > 0);
+  }
 
   orderedChanges() {
-    return this.changes.filter(({ key }) => key).map((change) => {
-      const type = change.type ?? CHANGE_TYPES[change.mode ?? 2];
-      return { ...change, type, effect: this, priority: change.priority ?? CHANGE_TYPES.indexOf(type) * 10 };
-    });
+    return this.changes
+      .filter(({ key }) => key)
+      .map((change) => {
+        const type = change.type ?? CHANGE_TYPES[change.mode ?? 2];
+        return { ...change, type, effect: this, priority: change.priority ?? CHANGE_TYPES.indexOf(type) * 10 };
+      });
   }
 
   apply(target, { key, type, value }) {
@@ -62,7 +76,12 @@ class EffectBase extends FoundryDocument {
     else if (Array.isArray(current)) current.push(delta);
     else if (typeof current === "boolean") setProperty(target, key, current || !!delta);
     else if (typeof current === typeof delta && type !== "custom") {
-      const results = { add: current + delta, multiply: current * delta, upgrade: Math.max(current, delta), downgrade: Math.min(current, delta) };
+      const results = {
+        add: current + delta,
+        multiply: current * delta,
+        upgrade: Math.max(current, delta),
+        downgrade: Math.min(current, delta),
+      };
       setProperty(target, key, results[type]);
     }
   }
@@ -70,7 +89,9 @@ class EffectBase extends FoundryDocument {
 
 /** Counts down by round and turn index, and removes nothing. */
 class EffectV13 extends EffectBase {
-  static defaults() { return { ...super.defaults(), changes: [] }; }
+  static defaults() {
+    return { ...super.defaults(), changes: [] };
+  }
 
   async _preCreate() {
     if (this.parent?.documentName !== "Actor") return;
@@ -89,7 +110,9 @@ class EffectV13 extends EffectBase {
 }
 
 class EffectV14 extends EffectBase {
-  static defaults() { return { ...super.defaults(), start: null }; }
+  static defaults() {
+    return { ...super.defaults(), start: null };
+  }
 
   static migrateData(source) {
     moveChanges(source);
@@ -133,7 +156,8 @@ class EffectV14 extends EffectBase {
     if (event !== this.duration.expiry) return false;
     if (!event.startsWith("turn")) return true;
     const combat = context.combat ?? game.combat;
-    const own = (combat === this.start?.combat && this.start.combatant) || combat.getCombatantsByActor(this.actor)[0]?.id;
+    const own =
+      (combat === this.start?.combat && this.start.combatant) || combat.getCombatantsByActor(this.actor)[0]?.id;
     return own === (event === "turnStart" ? combat.combatant?.id : combat.previous.combatantId);
   }
 }

@@ -18,7 +18,9 @@ export class ChatMessage extends FoundryDocument {
     source.author &&= source.author.id ?? source.author;
     return source;
   }
-  static cleanChanges(changes) { return super.cleanChanges(this.migrateData(changes)); }
+  static cleanChanges(changes) {
+    return super.cleanChanges(this.migrateData(changes));
+  }
 
   prepareBaseData() {
     this.author = game.users.get(this._source.author) ?? null;
@@ -27,16 +29,28 @@ export class ChatMessage extends FoundryDocument {
     if (this.rolls.some((roll) => !roll._evaluated)) throw new Error("Rolls in a ChatMessage must be evaluated");
   }
 
-  get alias() { return this.speaker.alias ?? this.author?.name ?? ""; }
-  get isAuthor() { return this.author === game.user; }
-  get isRoll() { return this.rolls.length > 0; }
-  get speakerActor() { return this.constructor.getSpeakerActor(this.speaker); }
+  get alias() {
+    return this.speaker.alias ?? this.author?.name ?? "";
+  }
+  get isAuthor() {
+    return this.author === game.user;
+  }
+  get isRoll() {
+    return this.rolls.length > 0;
+  }
+  get speakerActor() {
+    return this.constructor.getSpeakerActor(this.speaker);
+  }
   /** A whispered roll still shows everyone a masked card. */
-  get visible() { return this.isRoll || this.isContentVisible; }
+  get visible() {
+    return this.isRoll || this.isContentVisible;
+  }
   get isContentVisible() {
     return !this.whisper.length || this.whisper.includes(game.userId) || (this.isAuthor && !this.blind);
   }
-  getUserLevel(user) { return user === this.author ? OWNERSHIP.OWNER : OWNERSHIP.NONE; }
+  getUserLevel(user) {
+    return user === this.author ? OWNERSHIP.OWNER : OWNERSHIP.NONE;
+  }
 
   static getWhisperRecipients(name) {
     if (["GM", "DM"].includes(name.toUpperCase())) return game.users.filter((user) => user.isGM);
@@ -79,6 +93,10 @@ export class ChatMessage extends FoundryDocument {
     if (this.visible && this.sound) standin.sounds.push(this.sound);
     ui.chat?.draw(this);
   }
-  _onUpdate() { ui.chat?.draw(this); }
-  _onDelete() { ui.chat?.remove(this); }
+  _onUpdate() {
+    ui.chat?.draw(this);
+  }
+  _onDelete() {
+    ui.chat?.remove(this);
+  }
 }

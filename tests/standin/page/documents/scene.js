@@ -8,11 +8,17 @@ import { SceneConfig } from "../ui/sheets.js";
 export class Scene extends FoundryDocument {
   static documentName = "Scene";
   static embedded = { tokens: "Token" };
-  static defaults() { return { name: "", active: false, ownership: { default: 0 } }; }
+  static defaults() {
+    return { name: "", active: false, ownership: { default: 0 } };
+  }
 
   #sheet;
-  get sheet() { return (this.#sheet ??= new SceneConfig({ document: this })); }
-  get isView() { return game.scenes.viewed === this; }
+  get sheet() {
+    return (this.#sheet ??= new SceneConfig({ document: this }));
+  }
+  get isView() {
+    return game.scenes.viewed === this;
+  }
 
   async view() {
     game.scenes.viewedId = this.id;
@@ -24,26 +30,51 @@ export class Scene extends FoundryDocument {
 
 export class Scenes extends Collection {
   viewedId = null;
-  get active() { return this.find((scene) => scene.active); }
-  get viewed() { return this.get(this.viewedId) ?? this.active ?? this.contents[0]; }
-  get current() { return this.viewed; }
+  get active() {
+    return this.find((scene) => scene.active);
+  }
+  get viewed() {
+    return this.get(this.viewedId) ?? this.active ?? this.contents[0];
+  }
+  get current() {
+    return this.viewed;
+  }
 }
 
 export class TokenDocument extends FoundryDocument {
   static documentName = "Token";
   static defaults() {
     const place = { x: 0, y: 0, width: 1, height: 1, elevation: 0, texture: { src: "icons/svg/mystery-man.svg" } };
-    return { name: "", actorId: null, actorLink: false, delta: {}, disposition: -1, hidden: false, displayName: 0, ...place };
+    return {
+      name: "",
+      actorId: null,
+      actorLink: false,
+      delta: {},
+      disposition: -1,
+      hidden: false,
+      displayName: 0,
+      ...place,
+    };
   }
 
   #synthetic = null;
   #builtFrom = null;
 
-  get baseActor() { return game.actors.get(this.actorId) ?? null; }
-  get isLinked() { return this.actorLink; }
-  get object() { return null; }
-  get combatant() { return game.combat?.getCombatantsByToken(this)[0] ?? null; }
-  get inCombat() { return !!this.combatant; }
+  get baseActor() {
+    return game.actors.get(this.actorId) ?? null;
+  }
+  get isLinked() {
+    return this.actorLink;
+  }
+  get object() {
+    return null;
+  }
+  get combatant() {
+    return game.combat?.getCombatantsByToken(this)[0] ?? null;
+  }
+  get inCombat() {
+    return !!this.combatant;
+  }
 
   /** An unlinked token has its own actor: the base actor under the token's delta, with the same id. */
   get actor() {
@@ -66,8 +97,12 @@ export class TokenDocument extends FoundryDocument {
   getEmbeddedCollection(name) {
     return name === "Actor" ? new Collection([[this.actorId, this.actor]]) : super.getEmbeddedCollection(name);
   }
-  getUserLevel(user) { return this.baseActor?.getUserLevel(user) ?? 0; }
-  hasStatusEffect(id) { return this.actor?.statuses.has(id) ?? false; }
+  getUserLevel(user) {
+    return this.baseActor?.getUserLevel(user) ?? 0;
+  }
+  hasStatusEffect(id) {
+    return this.actor?.statuses.has(id) ?? false;
+  }
 
   _onUpdate(changed) {
     if ("delta" in changed) this.#builtFrom = null;

@@ -9,7 +9,8 @@ export function turnEventsBetween(combat, from, to) {
     if (combatant) events.push([type, combatant, { round, turn, skipped }]);
   };
   const roundEvent = (type, round, skipped) => {
-    if (round > 0 && (to.turn !== null || switches.round_events_on_null_turn)) events.push([type, null, { round, skipped }]);
+    if (round > 0 && (to.turn !== null || switches.round_events_on_null_turn))
+      events.push([type, null, { round, skipped }]);
   };
   // Every turn jumped over gets its events too.
   const skip = (round, first, end) => {

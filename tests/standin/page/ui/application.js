@@ -24,7 +24,15 @@ export class ApplicationV2 {
     id: "app-{id}",
     classes: [],
     tag: "div",
-    window: { frame: true, positioned: true, title: "", icon: "", resizable: false, contentTag: "section", contentClasses: [] },
+    window: {
+      frame: true,
+      positioned: true,
+      title: "",
+      icon: "",
+      resizable: false,
+      contentTag: "section",
+      contentClasses: [],
+    },
     actions: {},
     form: { handler: undefined, submitOnChange: false, closeOnSubmit: false },
     position: { width: "auto", height: "auto" },
@@ -41,19 +49,35 @@ export class ApplicationV2 {
   #id;
 
   constructor(options = {}) {
-    const layers = [...this.constructor.inheritanceChain()].reverse().filter((cls) => Object.hasOwn(cls, "DEFAULT_OPTIONS"));
+    const layers = [...this.constructor.inheritanceChain()]
+      .reverse()
+      .filter((cls) => Object.hasOwn(cls, "DEFAULT_OPTIONS"));
     this.options = Object.freeze([...layers.map((cls) => cls.DEFAULT_OPTIONS), options].reduce(mergeOptions, {}));
     this.#id = this.options.id.replace("{id}", ++lastAppId);
     this.position = { ...this.options.position };
   }
 
-  get id() { return this.#id; }
-  get title() { return game.i18n.localize(this.options.window.title); }
-  get element() { return this.#element; }
-  get state() { return this.#state; }
-  get rendered() { return this.#state === RENDER_STATES.RENDERED; }
-  get hasFrame() { return this.options.window.frame; }
-  get form() { return this.options.tag === "form" ? this.#element : null; }
+  get id() {
+    return this.#id;
+  }
+  get title() {
+    return game.i18n.localize(this.options.window.title);
+  }
+  get element() {
+    return this.#element;
+  }
+  get state() {
+    return this.#state;
+  }
+  get rendered() {
+    return this.#state === RENDER_STATES.RENDERED;
+  }
+  get hasFrame() {
+    return this.options.window.frame;
+  }
+  get form() {
+    return this.options.tag === "form" ? this.#element : null;
+  }
   get window() {
     const part = (selector) => this.#element?.querySelector(selector);
     return { header: part(".window-header"), title: part(".window-title"), content: this.#content };
@@ -83,7 +107,8 @@ export class ApplicationV2 {
     if (first) this.#buildFrame();
     this._replaceHTML(await this._renderHTML(context, options), this.#content, options);
     // The title is drawn on the first render, and afterwards only when asked for.
-    if (this.hasFrame && (first || options.window?.title)) this.window.title.textContent = options.window?.title ?? this.title;
+    if (this.hasFrame && (first || options.window?.title))
+      this.window.title.textContent = options.window?.title ?? this.title;
     if (first) {
       appInstances.set(this.id, this);
       this._insertElement(this.#element);
@@ -149,7 +174,9 @@ export class ApplicationV2 {
     return at;
   }
 
-  bringToFront() { if (this.hasFrame) this.#element.style.zIndex = ++topZIndex; }
+  bringToFront() {
+    if (this.hasFrame) this.#element.style.zIndex = ++topZIndex;
+  }
 
   close(options = {}) {
     return this.#enqueue(async () => {
@@ -176,7 +203,9 @@ export class ApplicationV2 {
     if (closeOnSubmit) await this.close({ submitted: true });
   }
 
-  _onChangeForm(config, event) { if (config.submitOnChange) this._onSubmitForm(config, event); }
+  _onChangeForm(config, event) {
+    if (config.submitOnChange) this._onSubmitForm(config, event);
+  }
 
   _insertElement(element) {
     const existing = document.getElementById(element.id);
@@ -184,9 +213,15 @@ export class ApplicationV2 {
     else document.body.append(element);
   }
 
-  async _renderHTML() { throw new Error(`${this.constructor.name} must implement _renderHTML`); }
-  _replaceHTML() { throw new Error(`${this.constructor.name} must implement _replaceHTML`); }
-  async _prepareContext() { return {}; }
+  async _renderHTML() {
+    throw new Error(`${this.constructor.name} must implement _renderHTML`);
+  }
+  _replaceHTML() {
+    throw new Error(`${this.constructor.name} must implement _replaceHTML`);
+  }
+  async _prepareContext() {
+    return {};
+  }
   async _onFirstRender() {}
   async _onRender() {}
   _postRender() {}

@@ -3,7 +3,8 @@ import { game } from "../core/env.js";
 import { Hooks } from "../core/hooks.js";
 import { escapeHTML, parseHTML } from "../core/utils.js";
 
-const ENRICHED = /\[\[(.*?)\]\]+(?:{([^}]+)})?|@(?:UUID|Actor|Item|Scene|JournalEntry|Macro|Compendium)\[([^\]]+)\](?:{([^}]+)})?/g;
+const ENRICHED =
+  /\[\[(.*?)\]\]+(?:{([^}]+)})?|@(?:UUID|Actor|Item|Scene|JournalEntry|Macro|Compendium)\[([^\]]+)\](?:{([^}]+)})?/g;
 
 /** Works on each text node after parsing, so escaping the HTML does not stop it. */
 export function enrich(html) {
@@ -17,7 +18,9 @@ export function enrich(html) {
       const matched = node.splitText(match.index);
       matched.splitText(text.length);
       const textContent = uuid ? (linkLabel ?? uuid) : (rollLabel ?? formula.replace(/^\/\w+ /, ""));
-      matched.replaceWith(Object.assign(document.createElement("a"), { className: uuid ? "content-link" : "inline-roll", textContent }));
+      matched.replaceWith(
+        Object.assign(document.createElement("a"), { className: uuid ? "content-link" : "inline-roll", textContent }),
+      );
     }
   }
   return template.innerHTML;
@@ -30,9 +33,11 @@ function messageElement(message) {
   const shown = message.isContentVisible;
   let content = shown ? enrich(message.content) : rollHTML("???", "?");
   // Rolls are drawn only when the content has no markup of its own.
-  if (shown && message.isRoll && !content.includes("<")) content = message.rolls.map((roll) => rollHTML(roll.formula, roll.total)).join("");
+  if (shown && message.isRoll && !content.includes("<"))
+    content = message.rolls.map((roll) => rollHTML(roll.formula, roll.total)).join("");
   const recipients = message.whisper.map((id) => game.users.get(id)?.name).join(", ");
-  const element = parseHTML(`<li class="chat-message message flexcol themed theme-light" data-message-id="${message.id}">
+  const element =
+    parseHTML(`<li class="chat-message message flexcol themed theme-light" data-message-id="${message.id}">
     <header class="message-header"><h4 class="message-sender">${escapeHTML(shown ? message.alias : message.author.name)}</h4>
       ${recipients && shown ? `<span class="whisper-to">To: ${escapeHTML(recipients)}</span>` : ""}
       <span class="flavor-text">${shown ? enrich(message.flavor) : "privately rolled some dice"}</span></header>
@@ -46,7 +51,9 @@ function messageElement(message) {
 export class ChatLog {
   element = parseHTML('<section id="chat" class="sidebar-tab chat-sidebar"><ol class="chat-log plain"></ol></section>');
 
-  #find({ id }) { return this.element.querySelector(`li.chat-message[data-message-id="${id}"]`); }
+  #find({ id }) {
+    return this.element.querySelector(`li.chat-message[data-message-id="${id}"]`);
+  }
 
   render() {
     document.getElementById("sidebar").append(this.element);
@@ -63,5 +70,7 @@ export class ChatLog {
     else this.element.firstChild.append(element);
   }
 
-  remove(message) { this.#find(message)?.remove(); }
+  remove(message) {
+    this.#find(message)?.remove();
+  }
 }

@@ -18,14 +18,18 @@ export class DialogV2 extends ApplicationV2 {
       }
     }
     for (const { action, label, icon, type = "submit", default: isDefault } of buttons) {
-      form.lastElementChild.append(parseHTML(`<button type="${type}" data-action="${action}" ${isDefault ? "autofocus" : ""}>
-        ${icon ? `<i class="${icon}" inert></i>` : ""}<span>${escapeHTML(game.i18n.localize(label))}</span></button>`));
+      form.lastElementChild.append(
+        parseHTML(`<button type="${type}" data-action="${action}" ${isDefault ? "autofocus" : ""}>
+        ${icon ? `<i class="${icon}" inert></i>` : ""}<span>${escapeHTML(game.i18n.localize(label))}</span></button>`),
+      );
     }
     form.addEventListener("submit", (event) => event.preventDefault());
     return form;
   }
 
-  _replaceHTML(form, content) { content.replaceChildren(form); }
+  _replaceHTML(form, content) {
+    content.replaceChildren(form);
+  }
 
   _insertElement(element) {
     super._insertElement(element);
@@ -43,8 +47,12 @@ export class DialogV2 extends ApplicationV2 {
     await this.close({ submitted: true });
   }
 
-  _onRender() { this.options.render?.(new Event("render"), this); }
-  _onClose() { this.options.close?.(new Event("close"), this); }
+  _onRender() {
+    this.options.render?.(new Event("render"), this);
+  }
+  _onClose() {
+    this.options.close?.(new Event("close"), this);
+  }
 
   /** Resolves to the callback's value, else the button's action, or to null when dismissed. */
   static wait({ rejectClose = false, close, submit, ...options }) {
@@ -60,13 +68,22 @@ export class DialogV2 extends ApplicationV2 {
           if (rejectClose) reject(new Error("Dialog was dismissed without pressing a button."));
           else resolve(result ?? null);
         },
-      }).render({ force: true }).catch(reject);
+      })
+        .render({ force: true })
+        .catch(reject);
     });
   }
 
   static confirm({ yes, no, buttons = [], ...options }) {
     const agree = { action: "yes", label: "Yes", icon: "fa-solid fa-check", callback: () => true, ...yes };
-    const refuse = { action: "no", label: "No", icon: "fa-solid fa-xmark", default: true, callback: () => false, ...no };
+    const refuse = {
+      action: "no",
+      label: "No",
+      icon: "fa-solid fa-xmark",
+      default: true,
+      callback: () => false,
+      ...no,
+    };
     return this.wait({ position: { width: 400 }, ...options, buttons: [agree, refuse, ...buttons] });
   }
 
@@ -76,6 +93,9 @@ export class DialogV2 extends ApplicationV2 {
   }
 
   static input({ ok, ...options }) {
-    return this.prompt({ ...options, ok: { callback: (_event, button) => new FormDataExtended(button.form).object, ...ok } });
+    return this.prompt({
+      ...options,
+      ok: { callback: (_event, button) => new FormDataExtended(button.form).object, ...ok },
+    });
   }
 }

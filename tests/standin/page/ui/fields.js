@@ -33,7 +33,8 @@ export class FormDataExtended extends FormData {
     super(form);
     for (const control of form.elements) {
       const { name, type, value } = control;
-      if (!name || control.disabled || control.matches("button, fieldset") || (type === "radio" && !control.checked)) continue;
+      if (!name || control.disabled || control.matches("button, fieldset") || (type === "radio" && !control.checked))
+        continue;
       if (type === "checkbox") this.object[name] = control.checked;
       else if (type === "number" || type === "range") this.object[name] = value === "" ? null : Number(value);
       else this.object[name] = value;

@@ -58,12 +58,19 @@ export function openContextMenu(event, target, entries) {
   for (const entry of entries) {
     const { label = entry.name, visible = entry.condition ?? true, onClick } = isV14 ? entry : {};
     if (!(typeof visible === "function" ? visible(target) : visible)) continue;
-    const item = Object.assign(document.createElement("li"), { className: "context-item", textContent: game.i18n.localize(label) });
+    const item = Object.assign(document.createElement("li"), {
+      className: "context-item",
+      textContent: game.i18n.localize(label),
+    });
     item.addEventListener("click", (click) => (onClick ? onClick(click, target) : entry.callback(target)));
     menu.firstChild.append(item);
   }
   Object.assign(menu.style, { right: `${innerWidth - event.x}px`, top: `${event.y}px` });
   document.body.append(menu);
-  addEventListener("pointerup", () => setTimeout(() => addEventListener("click", () => menu.remove(), { once: true })), { once: true });
+  addEventListener(
+    "pointerup",
+    () => setTimeout(() => addEventListener("click", () => menu.remove(), { once: true })),
+    { once: true },
+  );
   menu.addEventListener("click", () => menu.remove());
 }

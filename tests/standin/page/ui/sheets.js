@@ -8,14 +8,31 @@ import { createFormGroup, createSelectInput } from "./fields.js";
 const SAVE_FOOTER = '<footer class="form-footer"><button type="submit">Save Changes</button></footer>';
 
 class DocumentSheetV2 extends ApplicationV2 {
-  static DEFAULT_OPTIONS = { classes: ["sheet"], tag: "form", position: { width: 560 }, window: { contentClasses: ["standard-form"] } };
+  static DEFAULT_OPTIONS = {
+    classes: ["sheet"],
+    tag: "form",
+    position: { width: 560 },
+    window: { contentClasses: ["standard-form"] },
+  };
 
-  get document() { return this.options.document; }
-  get id() { return `${this.constructor.name}-${this.document.uuid.replaceAll(".", "-")}`; }
-  get title() { return this.document.name; }
-  get isEditable() { return this.document.isOwner; }
-  async _prepareContext() { return { document: this.document, rootId: this.id }; }
-  _replaceHTML(html, content) { content.innerHTML = html; }
+  get document() {
+    return this.options.document;
+  }
+  get id() {
+    return `${this.constructor.name}-${this.document.uuid.replaceAll(".", "-")}`;
+  }
+  get title() {
+    return this.document.name;
+  }
+  get isEditable() {
+    return this.document.isOwner;
+  }
+  async _prepareContext() {
+    return { document: this.document, rootId: this.id };
+  }
+  _replaceHTML(html, content) {
+    content.innerHTML = html;
+  }
 }
 
 export class SceneConfig extends DocumentSheetV2 {
@@ -23,18 +40,25 @@ export class SceneConfig extends DocumentSheetV2 {
     classes: ["scene-config"],
     form: {
       closeOnSubmit: true,
-      handler(_event, _form, data) { return this.document.update(data.object); },
+      handler(_event, _form, data) {
+        return this.document.update(data.object);
+      },
     },
     actions: {
       tab(_event, { dataset }) {
-        for (const node of this.element.querySelectorAll("[data-tab]")) node.classList.toggle("active", node.dataset.tab === dataset.tab);
+        for (const node of this.element.querySelectorAll("[data-tab]"))
+          node.classList.toggle("active", node.dataset.tab === dataset.tab);
       },
     },
   };
 
   /** A tab's link has the same `data-tab` as the tab. */
   async _renderHTML() {
-    const tabs = ["basics", "grid", ...(isV14 ? ["levels", "visibility", "environment", "misc"] : ["lighting", "ambience"])];
+    const tabs = [
+      "basics",
+      "grid",
+      ...(isV14 ? ["levels", "visibility", "environment", "misc"] : ["lighting", "ambience"]),
+    ];
     const name = `<div class="form-group"><label>Scene Name</label>
       <div class="form-fields"><input type="text" name="name" value="${escapeHTML(this.document.name)}"></div></div>`;
     const attributes = (tab, i) => `${i ? "" : "active"}" data-group="sheet" data-tab="${tab}"`;
@@ -50,15 +74,20 @@ export class ActorSheet extends DocumentSheetV2 {
     actions: {
       rollInitiative(event) {
         const actor = this.document;
-        return actor.rollInitiativeDialog ? actor.rollInitiativeDialog({ event }) : actor.rollInitiative({ createCombatants: true });
+        return actor.rollInitiativeDialog
+          ? actor.rollInitiativeDialog({ event })
+          : actor.rollInitiative({ createCombatants: true });
       },
-      use(_event, { dataset }) { return this.document.items.get(dataset.itemId).use(); },
+      use(_event, { dataset }) {
+        return this.document.items.get(dataset.itemId).use();
+      },
     },
   };
 
   async _renderHTML() {
-    const items = this.document.items.map(({ id, name }) =>
-      `<button type="button" data-action="use" data-item-id="${id}">${escapeHTML(name)}</button>`);
+    const items = this.document.items.map(
+      ({ id, name }) => `<button type="button" data-action="use" data-item-id="${id}">${escapeHTML(name)}</button>`,
+    );
     return `<button type="button" data-action="rollInitiative">Initiative</button><div class="items">${items.join("")}</div>`;
   }
 }
@@ -67,8 +96,12 @@ export class JournalSheet extends DocumentSheetV2 {
   static DEFAULT_OPTIONS = { classes: ["journal-sheet"] };
 
   async _renderHTML() {
-    return this.document.pages.map(({ name, text }) =>
-      `<article class="journal-entry-page"><h2>${escapeHTML(name)}</h2>${enrich(text.content ?? "")}</article>`).join("");
+    return this.document.pages
+      .map(
+        ({ name, text }) =>
+          `<article class="journal-entry-page"><h2>${escapeHTML(name)}</h2>${enrich(text.content ?? "")}</article>`,
+      )
+      .join("");
   }
 }
 
@@ -79,7 +112,10 @@ function settingInput({ id, namespace, key, type, choices }) {
     const options = Object.entries(choices).map(([choice, label]) => ({ value: choice, label }));
     return createSelectInput({ ...common, options, value, localize: true });
   }
-  const state = type === Boolean ? { type: "checkbox", checked: value } : { type: type === Number ? "number" : "text", step: "any", value };
+  const state =
+    type === Boolean
+      ? { type: "checkbox", checked: value }
+      : { type: type === Number ? "number" : "text", step: "any", value };
   return Object.assign(document.createElement("input"), common, state);
 }
 
@@ -98,17 +134,29 @@ export class SettingsConfig extends ApplicationV2 {
         }
       },
     },
-    actions: { openSubmenu: (_event, { dataset }) => new (game.settings.menus.get(dataset.key).type)().render({ force: true }) },
+    actions: {
+      openSubmenu: (_event, { dataset }) => new (game.settings.menus.get(dataset.key).type)().render({ force: true }),
+    },
   };
 
   async _renderHTML() {
     const group = ({ name, hint }, input) => createFormGroup({ label: name, hint, input, localize: true });
-    const menus = [...game.settings.menus].filter(([, menu]) => game.user.isGM || !menu.restricted).map(([id, menu]) =>
-      group(menu, parseHTML(`<button type="button" data-action="openSubmenu" data-key="${id}">
-        <i class="${menu.icon}" inert></i>${escapeHTML(game.i18n.localize(menu.label))}</button>`)));
-    const shown = [...game.settings.settings.values()].filter(({ config, scope }) => config && (game.user.isGM || scope !== "world"));
+    const menus = [...game.settings.menus]
+      .filter(([, menu]) => game.user.isGM || !menu.restricted)
+      .map(([id, menu]) =>
+        group(
+          menu,
+          parseHTML(`<button type="button" data-action="openSubmenu" data-key="${id}">
+        <i class="${menu.icon}" inert></i>${escapeHTML(game.i18n.localize(menu.label))}</button>`),
+        ),
+      );
+    const shown = [...game.settings.settings.values()].filter(
+      ({ config, scope }) => config && (game.user.isGM || scope !== "world"),
+    );
     return [...menus, ...shown.map((setting) => group(setting, settingInput(setting))), parseHTML(SAVE_FOOTER)];
   }
 
-  _replaceHTML(nodes, content) { content.replaceChildren(...nodes); }
+  _replaceHTML(nodes, content) {
+    content.replaceChildren(...nodes);
+  }
 }

@@ -13,11 +13,20 @@ const wideControl = (action, label) =>
 
 function headerHTML({ combat }) {
   const { isGM } = game.user;
-  const cycle = game.combats.combats.map((other, i) => `<button type="button" class="inline-control ${other === combat ? "active" : ""}"
-    data-action="cycleCombat" data-combat-id="${other.id}">${i + 1}</button>`).join("");
+  const cycle = game.combats.combats
+    .map(
+      (other, i) => `<button type="button" class="inline-control ${other === combat ? "active" : ""}"
+    data-action="cycleCombat" data-combat-id="${other.id}">${i + 1}</button>`,
+    )
+    .join("");
   const title = !combat ? "No Encounter" : combat.started ? `Round ${combat.round}` : "Not Started";
   const rolls = combatControl("rollAll", "users", "Roll All") + combatControl("rollNPC", "users-gear", "Roll NPCs");
-  const menu = iconButton("inline-control encounter-context-menu", "encounterMenu", "ellipsis-vertical", "Encounter Menu");
+  const menu = iconButton(
+    "inline-control encounter-context-menu",
+    "encounterMenu",
+    "ellipsis-vertical",
+    "Encounter Menu",
+  );
   return `<header class="combat-tracker-header" data-application-part="header">
     ${isGM ? `<nav class="encounters">${iconButton("inline-control", "createCombat", "plus", "Create Encounter")}${cycle}</nav>` : ""}
     <div class="encounter-controls"><div class="control-buttons left flexrow">${isGM && combat ? rolls : ""}</div>
@@ -27,7 +36,8 @@ function headerHTML({ combat }) {
 
 /** A button if unrolled, an input for whole numbers, and a plain span once any value has decimals. */
 function initiativeHTML({ initiative, isOwner }, hasDecimals) {
-  if (initiative === null) return isOwner ? iconButton("combatant-control roll", "rollInitiative", "dice-d20", "Roll Initiative") : "";
+  if (initiative === null)
+    return isOwner ? iconButton("combatant-control roll", "rollInitiative", "dice-d20", "Roll Initiative") : "";
   if (hasDecimals) return `<span>${initiative}</span>`;
   return `<input type="text" class="initiative-input" inputmode="numeric" value="${initiative}" aria-label="Initiative"
     ${game.user.isGM ? "" : "readonly"}>`;
@@ -35,22 +45,27 @@ function initiativeHTML({ initiative, isOwner }, hasDecimals) {
 
 function rowsHTML({ turns, hasDecimals }) {
   const toggle = (on, ...rest) => iconButton(`inline-control combatant-control ${on ? "active" : ""}`, ...rest);
-  const rows = turns.map((row) => `<li class="combatant ${row.css}" data-combatant-id="${row.id}" data-action="activateCombatant">
+  const rows = turns.map(
+    (row) => `<li class="combatant ${row.css}" data-combatant-id="${row.id}" data-action="activateCombatant">
     <img class="token-image" src="${escapeHTML(row.img)}" alt="${escapeHTML(row.name)}">
     <div class="token-name"><strong class="name">${escapeHTML(row.name)}</strong><div class="combatant-controls">
       ${game.user.isGM ? toggle(row.hidden, "toggleHidden", "eye-slash", "Toggle Visibility") : ""}
       ${game.user.isGM ? toggle(row.isDefeated, "toggleDefeated", "skull", "Mark Defeated") : ""}
       <div class="token-effects"></div></div></div>
-    <div class="token-initiative">${initiativeHTML(row, hasDecimals)}</div></li>`);
+    <div class="token-initiative">${initiativeHTML(row, hasDecimals)}</div></li>`,
+  );
   return `<ol class="combat-tracker plain" data-application-part="tracker">${rows.join("")}</ol>`;
 }
 
 function footerHTML({ combat }) {
   let controls = "";
   if (game.user.isGM && combat?.started) {
-    controls = combatControl("previousRound", "backward-step", "Previous Round") + combatControl("previousTurn", "arrow-left", "Previous Turn")
-      + wideControl("endCombat", "End Combat")
-      + combatControl("nextTurn", "arrow-right", "Next Turn") + combatControl("nextRound", "forward-step", "Next Round");
+    controls =
+      combatControl("previousRound", "backward-step", "Previous Round") +
+      combatControl("previousTurn", "arrow-left", "Previous Turn") +
+      wideControl("endCombat", "End Combat") +
+      combatControl("nextTurn", "arrow-right", "Next Turn") +
+      combatControl("nextRound", "forward-step", "Next Round");
   } else if (game.user.isGM && combat) controls = wideControl("startCombat", "Begin Combat");
   else if (combat?.started && combat.combatant?.isOwner) controls = wideControl("nextTurn", "End Turn");
   return `<nav class="combat-controls" data-application-part="footer">${controls}</nav>`;
@@ -65,7 +80,9 @@ export class CombatTracker extends ApplicationV2 {
     actions: {
       createCombat: () => CONFIG.Combat.documentClass.create({ active: true }),
       cycleCombat: (_event, { dataset }) => game.combats.get(dataset.combatId).activate(),
-      encounterMenu(event, target) { openContextMenu(event, target, this.#encounterMenu); },
+      encounterMenu(event, target) {
+        openContextMenu(event, target, this.#encounterMenu);
+      },
     },
   };
 
@@ -74,8 +91,12 @@ export class CombatTracker extends ApplicationV2 {
   #encounterMenu = [];
   popout = null;
 
-  get viewed() { return game.combats.viewed; }
-  get isPopout() { return this.hasFrame; }
+  get viewed() {
+    return game.combats.viewed;
+  }
+  get isPopout() {
+    return this.hasFrame;
+  }
 
   render(options = {}) {
     if (options.combat !== undefined) game.combats.viewedId = options.combat?.id ?? null;
@@ -84,7 +105,12 @@ export class CombatTracker extends ApplicationV2 {
   }
 
   renderPopout() {
-    this.popout ??= new this.constructor({ id: "combat-popout", classes: ["sidebar-popout"], window: { frame: true }, position: { width: 300 } });
+    this.popout ??= new this.constructor({
+      id: "combat-popout",
+      classes: ["sidebar-popout"],
+      window: { frame: true },
+      position: { width: 300 },
+    });
     return this.popout.render({ force: true });
   }
 
@@ -105,17 +131,22 @@ export class CombatTracker extends ApplicationV2 {
     context.hasDecimals = rows.some(({ initiative }) => initiative !== null && !Number.isInteger(initiative));
     context.turns = rows.map((combatant) => {
       const { id, name, img, hidden, isDefeated, isOwner, initiative } = combatant;
-      const css = [combatant === combat.combatant && "active", hidden && "hide", isDefeated && "defeated"].filter(Boolean).join(" ");
+      const css = [combatant === combat.combatant && "active", hidden && "hide", isDefeated && "defeated"]
+        .filter(Boolean)
+        .join(" ");
       const shown = initiative?.toFixed(context.hasDecimals ? CONFIG.Combat.initiative.decimals : 0) ?? null;
       return { id, name, img, hidden, isDefeated, isOwner, css, initiative: shown };
     });
   }
 
-  async _renderHTML(context) { return { header: headerHTML(context), tracker: rowsHTML(context), footer: footerHTML(context) }; }
+  async _renderHTML(context) {
+    return { header: headerHTML(context), tracker: rowsHTML(context), footer: footerHTML(context) };
+  }
 
   /** With the switch on, an unchanged header or footer and anything added beside the parts stay in place. */
   _replaceHTML(parts, content, { isFirstRender }) {
-    if (isFirstRender || !switches.partial_render_keeps_nodes) content.replaceChildren(...Object.values(parts).map(parseHTML));
+    if (isFirstRender || !switches.partial_render_keeps_nodes)
+      content.replaceChildren(...Object.values(parts).map(parseHTML));
     else {
       for (const [name, html] of Object.entries(parts)) {
         if (name !== "tracker" && html === this.#parts[name]) continue;
@@ -125,7 +156,9 @@ export class CombatTracker extends ApplicationV2 {
     this.#parts = parts;
   }
 
-  #combatantAt(target) { return this.viewed?.combatants.get(target.closest("[data-combatant-id]")?.dataset.combatantId); }
+  #combatantAt(target) {
+    return this.viewed?.combatants.get(target.closest("[data-combatant-id]")?.dataset.combatantId);
+  }
 
   /** Menus are built once. */
   _onFirstRender() {
@@ -133,13 +166,18 @@ export class CombatTracker extends ApplicationV2 {
     this.#encounterMenu = [{ name: "Reset Initiative", condition, callback: () => this.viewed.resetAll() }];
     this.#rowMenu = [
       { name: "Clear Initiative", condition, callback: (row) => this.#combatantAt(row).update({ initiative: null }) },
-      { name: "Re-roll Initiative", condition, callback: (row) => this.viewed.rollInitiative([row.dataset.combatantId]) },
+      {
+        name: "Re-roll Initiative",
+        condition,
+        callback: (row) => this.viewed.rollInitiative([row.dataset.combatantId]),
+      },
       { name: "Remove Combatant", condition, callback: (row) => this.#combatantAt(row).delete() },
     ];
     Hooks.callAll("getCombatContextOptions", this, this.#encounterMenu);
     Hooks.callAll(switches.row_menu_hook, this, this.#rowMenu);
     this.element.addEventListener("contextmenu", (event) => {
-      if (this.#combatantAt(event.target)) openContextMenu(event, event.target.closest("[data-combatant-id]"), this.#rowMenu);
+      if (this.#combatantAt(event.target))
+        openContextMenu(event, event.target.closest("[data-combatant-id]"), this.#rowMenu);
     });
     this.element.addEventListener("change", ({ target }) => {
       if (!target.matches(".initiative-input")) return;
@@ -152,7 +190,12 @@ export class CombatTracker extends ApplicationV2 {
     if (this.isPopout) return;
     const rows = combat?.turns.filter((combatant) => combatant.visible) ?? [];
     const state = { round: combat?.round ?? null, turn: combat?.turn ?? null };
-    standin.frames.push({ ...state, order: rows.map(({ id }) => id), totals: rows.map((row) => row.initiative), at: Date.now() });
+    standin.frames.push({
+      ...state,
+      order: rows.map(({ id }) => id),
+      totals: rows.map((row) => row.initiative),
+      at: Date.now(),
+    });
   }
 
   _onClickAction(event, target) {
