@@ -1,0 +1,146 @@
+"""What a creature may declare under a ruleset, described so that a client can draw it."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from roundkeeper import limits
+from roundkeeper.actions import plain
+from roundkeeper.dice import bounds
+from roundkeeper.facts import ATTACKS, CASTS, KIND_LABELS, NATURAL, Action, Combatant
+from roundkeeper.formula import turns
+from roundkeeper.render import formula_text
+from roundkeeper.ruleset import Actions, Ruleset
+from roundkeeper.timing import action_term, counted_kind, fits
+
+_ALWAYS = (plain("other"), plain("move"), plain("swap"), plain("other", "bonus"))
+_UNARMED = Action("melee", "Unarmed strike", weapons=(NATURAL,))
+
+
+class Option(Struct, frozen=True, omit_defaults=True):
+    """One thing that can be declared."""
+
+    id: str
+    label: str
+    hint: str
+    """Its die or modifier."""
+    place: Literal["action", "extra", "bonus"]
+    """An `action` is the turn's main choice, an `extra` goes with any, and a `bonus` is a bonus action."""
+    item: str = ""
+
+
+class Outcome(Struct, frozen=True):
+    """One turn that a declaration would give. `low` and `high` are None at the end of the round."""
+
+    formula: str
+    low: float | None
+    high: float | None
+
+
+class Menu(Struct, frozen=True):
+    """A creature's options, those now declared, and what they come to."""
+
+    combatant: str
+    options: list[Option]
+    declared: list[str]
+    outcomes: list[Outcome]
+
+
+def _offers(rules: Actions, who: Combatant) -> dict[str, Action]:
+    """For the id of each action that the creature has, the action that stands for it in the menu.
+
+    Actions that the ruleset does not tell apart stand as one.
+    """
+    armed = any(action.kind == "melee" and action.slot == "action" for action in who.actions)
+    weapons_differ = any(
+        (rules.weapons, rules.weapon_damage, rules.factors, rules.before_weapons, rules.natural, rules.item_speed)
+    )
+    alike: dict[object, list[Action]] = {}
+    for action in (*who.actions, *(() if armed else (_UNARMED,)), *_ALWAYS):
+        term = action_term(rules, action, who.size)
+        value = (action.long and rules.long_last, term and (term.value, term.dice))
+        if action.ruled is not None or action.kind == "breath" or (action.kind in ATTACKS and weapons_differ):
+            key: object = action.id
+        elif action.kind in (*ATTACKS, "move", "swap"):
+            key = (action.slot, action.kind, value)
+        elif action.kind in CASTS:
+            key = (action.slot, counted_kind(rules, action), value, action.item if action.speed is not None else "")
+        else:
+            key = action.id if action.kind in rules.kinds and action.kind != "other" else (action.slot, "other")
+        alike.setdefault(key, []).append(action)
+    return {action.id: stands for same in alike.values() for stands in [_as_one(same)] for action in same}
+
+
+def _as_one(same: list[Action]) -> Action:
+    first, kinds = same[0], {action.kind for action in same}
+    if "other" in kinds:
+        return plain("other", first.slot)
+    if len({action.label for action in same}) == 1:
+        return first
+    if first.kind not in CASTS:
+        return replace(first, label=KIND_LABELS[first.kind])
+    low, high = min(action.level for action in same), max(action.level for action in same)
+    name = "Spell or scroll" if len(kinds) > 1 else KIND_LABELS[first.kind]
+    return replace(first, label=f"{name} level {low}–{high}" if low < high else f"{name} level {low}")
+
+
+def guess(who: Combatant) -> list[str]:
+    """What a creature most likely does: a wizard casts, an archer shoots, a wolf moves and bites."""
+    main = [action for action in who.actions if action.slot == "action" and not action.long]
+    spells = [action for action in main if action.kind == "spell"]
+
+    def hardest(kind: str) -> Action | None:
+        return max((action for action in main if action.kind == kind), key=_punch, default=None)
+
+    melee, ranged = hardest("melee"), hardest("ranged")
+    if spells and (who.favours == "spells" or not (melee or ranged)):
+        return [min(spells, key=lambda action: action.level).id]
+    if ranged and (not melee or (who.favours != "weapons" and _punch(ranged) > _punch(melee))):
+        return [ranged.id]
+    return [(melee or plain("other")).id, plain("move").id]
+
+
+def _punch(action: Action) -> float:
+    return action.damage.count * (action.damage.faces + 1) / 2 + action.plus if action.damage else 0
+
+
+def declare(ruleset: Ruleset, who: Combatant, wanted: Sequence[str] | None) -> tuple[Action, ...]:
+    """The actions with those ids. If the creature lacks any of them, or has never declared, the guess."""
+    assert ruleset.actions
+    offers = _offers(ruleset.actions, who)
+    if wanted is None or len(wanted) > limits.DECLARED or not all(each in offers for each in wanted):
+        wanted = guess(who)
+    return tuple(dict.fromkeys(offers[each] for each in wanted))
+
+
+def menu(ruleset: Ruleset, who: Combatant, *, opening: bool = True, surprised: bool = False) -> Menu:
+    """Describe a creature's options, and the outcome of what it has declared."""
+    rules = ruleset.actions
+    assert rules
+    options = [
+        Option(
+            action.id,
+            action.label,
+            _hint(rules, action, who),
+            "bonus" if action.slot == "bonus" else "extra" if action.kind in ("move", "swap") else "action",
+            action.item,
+        )
+        for action in dict.fromkeys(_offers(rules, who).values())
+    ]
+    outcomes = [
+        Outcome("", None, None) if formula is None else Outcome(formula_text(formula), *bounds(formula))
+        for formula, _ in turns(ruleset, who, opening=opening, surprised=surprised)
+    ]
+    return Menu(who.id, options, [action.id for action in who.declared], outcomes)
+
+
+def _hint(rules: Actions, action: Action, who: Combatant) -> str:
+    if action.long and rules.long_last and action.ruled is None:
+        return "last"
+    term = action_term(rules, action, who.size)
+    if term and term.dice:
+        return formula_text((term,))
+    factors = [value for pattern, value in rules.factors.items() if fits(pattern, action)]
+    return f"{sum(factors, term.value if term else 0):+g}" if term or factors else ""

@@ -1,0 +1,166 @@
+"""The odds of a ruleset: each combatant's totals, and its chance of each place.
+
+Exact odds work from the formulas that are rolled. Where they would take too long, or a plugin deals,
+the round itself is played many times.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from roundkeeper import limits
+from roundkeeper.dice import Formula, Roller, Term, bounds
+from roundkeeper.distribution import Chances, distribution
+from roundkeeper.errors import InputError
+from roundkeeper.facts import Combatant
+from roundkeeper.formula import side_die, tie_rank, turns
+from roundkeeper.order import Order
+from roundkeeper.places import Block, Contest, exact_places
+from roundkeeper.plugins import PluginRuleset
+from roundkeeper.rolling import share_key, table_rolls, waits_to_the_end
+from roundkeeper.rounds import decide, leaders
+from roundkeeper.ruleset import Ruleset
+
+EXACT_WORK = 1.5e8
+"""Array steps that take about a second."""
+SAMPLED_ROWS = 150_000
+"""Rows that take about a second to roll and count."""
+
+
+class Chance(Struct, frozen=True):
+    """One combatant's odds, by its first turn. At the end of the round it has no totals and no mean."""
+
+    id: str
+    name: str
+    mean: float | None
+    totals: dict[int, float]
+    places: list[float]
+
+    @property
+    def place(self) -> float:
+        """Its mean place, from 1."""
+        return sum(place * chance for place, chance in enumerate(self.places, 1))
+
+
+class Odds(Struct, frozen=True):
+    """The odds of one ruleset. `samples` is 0 where they are exact."""
+
+    ruleset: str
+    name: str
+    low_first: bool
+    combatants: list[Chance]
+    samples: int = 0
+    margin: float = 0.0
+    """Of a sampled chance, at 95% confidence."""
+
+
+def odds(
+    ruleset: Ruleset,
+    combatants: Sequence[Combatant],
+    round: int = 1,
+    *,
+    roller: Roller | None = None,
+    side_rolls: Mapping[str, int] | None = None,
+) -> Odds:
+    """The odds of one round, among those who roll: not followers, lair rows or the defeated."""
+    limits.check_combatants(len(combatants))
+    follows = leaders(combatants)
+    rolling = [w for w in combatants if w.role == "creature" and w.state != "defeated" and w.id not in follows]
+    if not rolling:
+        raise InputError("there is nobody here who rolls initiative.")
+    roller = roller or Roller()
+    round = round if ruleset.each_round else 1
+    if round > 1:
+        rolling, side_rolls = [replace(who, surprised=False) for who in rolling], None
+    contest = (
+        None if isinstance(ruleset, PluginRuleset) else _contest(ruleset, rolling, round, side_rolls or {}, roller)
+    )
+    if contest is None or contest.work() > EXACT_WORK:
+        return _sampled(ruleset, rolling, round, roller, side_rolls)
+    chances = {}
+    for block, places in zip(contest.blocks, exact_places(contest).tolist(), strict=True):
+        totals = {}
+        if block.own:
+            low, own = block.own
+            if block.side is not None:
+                low, own = low + contest.side_die[0], np.convolve(own, contest.side_die[1])
+            totals = {total: chance for total, chance in enumerate(own.tolist(), low) if chance > 0}
+        for who in block.members:
+            chances[who.id] = _chance(who, totals, places)
+    return Odds(ruleset.id, ruleset.name, ruleset.first == "low", [chances[who.id] for who in rolling])
+
+
+def _chance(who: Combatant, totals: dict[int, float], places: list[float]) -> Chance:
+    mean = math.fsum([total * chance for total, chance in totals.items()]) if totals else None
+    return Chance(who.id, who.name, mean and round(mean, 12), totals, places)
+
+
+def _contest(
+    ruleset: Ruleset, rolling: Sequence[Combatant], round: int, side_rolls: Mapping[str, int], roller: Roller
+) -> Contest | None:
+    """Who shares which roll. None where the dice alone are too many to work out."""
+    shared = side_die(ruleset)
+    given = {each.side: each.term for each in table_rolls(ruleset, side_rolls, roller)}
+    groups: dict[object, tuple[Formula | None, list[Combatant]]] = {}
+    for who in rolling:
+        own = turns(ruleset, who, opening=round <= 1, surprised=who.surprised)
+        formula = None if waits_to_the_end(ruleset, who) else own[0].formula
+        kin = share_key(ruleset, who)
+        groups.setdefault((kin, formula) if kin and formula is not None else who.id, (formula, []))[1].append(who)
+    if sum(_span(formula) ** 2 for formula, _ in groups.values() if formula) > EXACT_WORK:
+        return None
+
+    blocks = []
+    for formula, members in groups.values():
+        who, side, own_terms = members[0], None, formula
+        if formula and shared and formula[0] == shared:
+            side = None if who.side in given else who.side
+            own_terms = (given.get(who.side, Term("", 0)), *formula[1:])
+        spread = None if own_terms is None else distribution(own_terms)
+        blocks.append(Block(members, spread, tie_rank(ruleset, who), side))
+    return Contest(
+        blocks, ruleset.sooner, distribution((shared,) if shared else ()), bool(shared and ruleset.ties.sides_roll_off)
+    )
+
+
+def _span(formula: Formula) -> float:
+    if all(not term.dice or term.dice.count * term.dice.faces < limits.DICE for term in formula):
+        return 0
+    low, high = bounds(formula)
+    return high - low
+
+
+def _sampled(
+    ruleset: Ruleset, rolling: Sequence[Combatant], round: int, roller: Roller, side_rolls: Mapping[str, int] | None
+) -> Odds:
+    count = len(rolling)
+    index = {who.id: number for number, who in enumerate(rolling)}
+    places: Chances = np.zeros((count, count))
+    totals: list[Counter[int]] = [Counter() for _ in rolling]
+    # Only a plugin can carry something from round to round, so only its earlier rounds are played.
+    start = 1 if isinstance(ruleset, PluginRuleset) else round
+    rolling = [replace(who, leader="") for who in rolling]
+    probe = decide(ruleset, rolling, round, roller=roller)
+    weight = count + sum(len(term.rolls) for row in probe.rows for term in row.terms) // 4
+    samples = min(max(SAMPLED_ROWS // (weight * (round - start + 1)), 30), 20_000)
+    for _ in range(samples):
+        order: Order | None = None
+        for number in range(start, round + 1):
+            order = decide(ruleset, rolling, number, previous=order, roller=roller, side_rolls=side_rolls)
+        assert order
+        firsts: dict[int, float | None] = {}
+        for row in order.rows:
+            firsts.setdefault(index[row.combatant], row.total)
+        places[list(firsts), range(count)] += 1
+        for number, total in firsts.items():
+            if total is not None:
+                totals[number][int(total)] += 1
+    chances = [
+        _chance(who, {total: times / samples for total, times in sorted(own.items())}, row)
+        for who, own, row in zip(rolling, totals, (places / samples).tolist(), strict=True)
+    ]
+    return Odds(ruleset.id, ruleset.name, ruleset.first == "low", chances, samples, 0.98 / math.sqrt(samples))

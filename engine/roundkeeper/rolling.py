@@ -1,0 +1,120 @@
+"""Roll creatures' formulas into rows, sharing the dice that the rules share."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from roundkeeper.dice import Formula, Roller, Term
+from roundkeeper.errors import InputError
+from roundkeeper.facts import Combatant
+from roundkeeper.formula import class_of, side_die, tie_rank, turns
+from roundkeeper.order import Mark, Order, Row, SideRoll
+from roundkeeper.plugins import PluginRuleset
+from roundkeeper.ruleset import Ruleset
+
+
+def waits_to_the_end(ruleset: Ruleset, who: Combatant) -> bool:
+    """A creature that cannot act has nothing to declare or spend, so those rulesets give it no total."""
+    return who.state == "down" and bool(ruleset.actions or ruleset.spending)
+
+
+def share_key(ruleset: Ruleset, who: Combatant) -> str:
+    """Creatures with the same key share one roll when their formulas are the same too."""
+    return f"{who.side}/{who.kin}" if who.kin and ruleset.roll.by != "creature" else ""
+
+
+def table_rolls(ruleset: Ruleset, rolled: Mapping[str, int], roller: Roller) -> list[SideRoll]:
+    """Side rolls that were made at the table. A ruleset with no side roll has no use for them."""
+    term = side_die(ruleset)
+    if term is None or term.dice is None:
+        return []
+    low, high = term.dice.count, term.dice.count * term.dice.faces
+    for side, value in rolled.items():
+        if not low <= value <= high:
+            raise InputError(f"side_rolls: {side}: a {ruleset.roll.die} cannot roll {value}. Write {low} to {high}.")
+    return [SideRoll(side, Term(term.label, n, term.dice, (n,)), roller.draw()) for side, n in rolled.items()]
+
+
+def roll_rows(
+    ruleset: Ruleset,
+    order: Order,
+    combatants: Sequence[Combatant],
+    since: Mapping[str, int],
+    shared: Iterable[Row],
+    roller: Roller,
+) -> list[Row]:
+    """Rows for `combatants`, unsorted. New side rolls and a plugin's memory are put on `order`.
+
+    `since` has the first round of those who were there before, and `shared` the rows whose rolls may be joined.
+    """
+    now = max(order.round, 1)
+    if isinstance(ruleset, PluginRuleset):
+        return _dealt_rows(ruleset, order, combatants, since, roller)
+
+    opening = now <= order.since
+    by_side = side_die(ruleset)
+    sides = {each.side: each for each in order.sides}
+    groups = {(row.kin, _unrolled(row.terms)): row for row in shared if row.kin and row.typed is None}
+    draw, roll = roller.draw, roller.roll
+    rows = []
+    for who in combatants:
+        first = since.get(who.id, now)
+        surprised = who.surprised and first == now
+        marks = _surprise_marks(ruleset, who) if surprised else ()
+        kin = share_key(ruleset, who)
+        declared = tuple([action.label for action in who.declared]) if ruleset.actions else ()
+        own = turns(ruleset, who, opening=opening, surprised=surprised)
+        held: dict[Term, Term] = {}
+        side_draw = 0.0
+        if by_side:
+            if who.side not in sides:
+                sides[who.side] = SideRoll(who.side, roll((by_side,))[0][0], draw())
+            held[by_side] = sides[who.side].term
+            side_draw = sides[who.side].draw if ruleset.ties.sides_roll_off else 0.0
+
+        for number, (formula, label) in enumerate(own):
+            if formula is None:
+                tie = (0.0, tie_rank(ruleset, who), draw())
+                row = Row(who.id, None, (), tie, who.side, first, "", ("end-of-round", *marks), declared)
+            elif kin and (mate := groups.get((kin, formula))):
+                tie_with = (*mate.tie[:3], draw())
+                row = Row(who.id, mate.total, mate.terms, tie_with, who.side, first, kin, marks, declared)
+            else:
+                terms, total = roll(tuple([held.get(term, term) for term in formula]) if held else formula)
+                tie_own = (side_draw, tie_rank(ruleset, who), draw(), draw() if kin else 0.0)
+                row = Row(who.id, total, terms, tie_own, who.side, first, kin, marks, declared)
+                if kin:
+                    groups[kin, formula] = row
+            if len(own) > 1:
+                row.turn, row.label = number, label
+                held.update(zip(formula or (), row.terms, strict=True))
+            if ruleset.class_die and len(who.classes) > 1:
+                row.choices = class_of(ruleset, who).tied
+            rows.append(row)
+    order.sides = list(sides.values())
+    return rows
+
+
+def _dealt_rows(
+    ruleset: PluginRuleset, order: Order, combatants: Sequence[Combatant], since: Mapping[str, int], roller: Roller
+) -> list[Row]:
+    if not combatants:
+        return []
+    now = max(order.round, 1)
+    deal = ruleset.deal(combatants, now, order.memory, roller)
+    order.memory = deal.memory
+    rows = []
+    for who in combatants:
+        hand = deal.hands[who.id]
+        tie = (-hand.tiebreak, tie_rank(ruleset, who), roller.draw())
+        rows.append(Row(who.id, hand.total, (Term(hand.label, hand.total),), tie, who.side, since.get(who.id, now)))
+    return rows
+
+
+def _unrolled(terms: Formula) -> Formula:
+    return tuple(Term(term.label, 0, term.dice) if term.dice else term for term in terms)
+
+
+def _surprise_marks(ruleset: Ruleset, who: Combatant) -> tuple[Mark, ...]:
+    effect = ruleset.surprise.effect
+    if effect == "penalty":
+        return ("surprised", "no-reactions")
+    return ("surprised", "loses-turn") if effect == "lose-turn" or who.legacy else ("surprised",)

@@ -1,0 +1,192 @@
+"""The fields of dnd5e's documents that we read, from 4.1 to 6.x. Each data path stands here, once."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from roundkeeper.systems.reader import RuledItem, Score, SpellLevel, Text, path
+
+Count = Annotated[int, Meta(ge=-1000, le=1_000_000)]
+Distance = Annotated[float, Meta(ge=-1e9, le=1e9)]
+
+
+class Activity(Struct, frozen=True):
+    """One way to use an item."""
+
+    id: Text = path("_id", "")
+    type: Text = ""
+    sort: Distance = 0
+    activation: Text = path("activation.type", "")
+    own_activation: bool = path("activation.override", False)
+    uses_slot: bool = path("consumption.spellSlot", True)
+    attack_type: Text = path("attack.type.value", "")
+    attack_class: Text = path("attack.type.classification", "")
+    template: Text = path("target.template.type", "")
+    cast_level: SpellLevel | None = path("spell.level", None)
+
+    @property
+    def attacks(self) -> bool:
+        """Midi-QOL has an attack activity of its own."""
+        return self.type in ("attack", "midiAttack")
+
+
+class Item(RuledItem, frozen=True, kw_only=True):
+    """Any item. A field that its type lacks has its default."""
+
+    id: Text = path("_id", "")
+    identifier: Text = path("system.identifier", "")
+    class_levels: Count = path("system.levels", 0)
+    subtype: Text = path("system.type.value", "")
+    base: Text = path("system.type.baseItem", "")
+    properties: frozenset[Text] = path("system.properties", frozenset())
+    equipped: bool = path("system.equipped", False)
+    quantity: Count = path("system.quantity", 1)
+    armor_class: Count = path("system.armor.value", 0)
+    reach: Distance = path("system.range.reach", 0)
+    range: Distance | Text = path("system.range.value", 0)
+    damage_dice: Count = path("system.damage.base.number", 0)
+    damage_faces: Count = path("system.damage.base.denomination", 0)
+    plus: Count | Text = path("system.magicalBonus", 0)
+    level: SpellLevel = path("system.level", 0)
+    activation: Text = path("system.activation.type", "")
+    duration: Text = path("system.duration.units", "")
+    method: Text = path("system.method", "")
+    old_method: Text = path("system.preparation.mode", "")
+    cached_for: Text = path("flags.dnd5e.cachedFor", "")
+    scroll_level: SpellLevel | None = path("flags.dnd5e.spellLevel.value", None)
+    activities: tuple[Activity, ...] = path("system.activities", ())
+
+    @property
+    def is_scroll(self) -> bool:
+        """Whether it is a spell scroll."""
+        return self.type == "consumable" and self.subtype == "scroll"
+
+    @property
+    def from_slots(self) -> bool:
+        """Whether this spell is cast with spell slots."""
+        return not self.cached_for and (self.method or self.old_method) in ("", "spell", "pact", "prepared", "always")
+
+    def activation_of(self, activity: Activity) -> str:
+        """A spell's own casting time holds for its activities, whatever they store, unless one overrides it."""
+        return self.activation if self.type == "spell" and not activity.own_activation else activity.activation
+
+
+class Slots(Struct, frozen=True):
+    """One level of spell slots."""
+
+    value: Count = 0
+    level: Count = 0
+
+
+class Part(Struct, frozen=True):
+    """One part of the system's own initiative roll."""
+
+    name: Text = ""
+    formula: Text = ""
+
+
+class Change(Struct, frozen=True):
+    """One change that an effect makes."""
+
+    key: Text = ""
+    value: Text = ""
+    adds: bool = False
+
+
+class Effect(Struct, frozen=True):
+    """An effect that applies now."""
+
+    name: Text = ""
+    changes: tuple[Change, ...] = ()
+
+
+class Actor(Struct, frozen=True):
+    """A live actor, with the system's initiative roll as `getInitiativeRollConfig` describes it."""
+
+    strength: Score = path("system.abilities.str.value", 10)
+    dex: Score = path("system.abilities.dex.value", 10)
+    intelligence: Score = path("system.abilities.int.value", 10)
+    wisdom: Score = path("system.abilities.wis.value", 10)
+    charisma: Score = path("system.abilities.cha.value", 10)
+    casts_with: Text = path("system.attributes.spellcasting", "")
+    size: Text = path("system.traits.size", "")
+    immunities: frozenset[Text] = path("system.traits.ci.value", frozenset())
+    hp: Distance | None = path("system.attributes.hp.value", None)
+    hp_max: Distance = path("system.attributes.hp.max", 0)
+    initiative_ability: Text = path("system.attributes.init.ability", "")
+    own_mode: Count = path("_source.system.attributes.init.roll.mode", 0)
+    own_dex_mode: Count = path("_source.system.abilities.dex.check.roll.mode", 0)
+    has_lair: bool = path("system.resources.lair.value", False)
+    slots: tuple[Slots, ...] = path("system.spells", ())
+    athlete: Any = path("flags.dnd5e.remarkableAthlete", False)
+    summoned_by: Text = path("flags.dnd5e.summon.origin", "")
+    statuses: frozenset[Text] = frozenset()
+    items: tuple[Item, ...] = ()
+    effects: tuple[Effect, ...] = ()
+    parts: tuple[Part, ...] = path("roll.parts", ())
+    advantage: bool = path("roll.advantage", False)
+    disadvantage: bool = path("roll.disadvantage", False)
+    lucky: bool = path("roll.halflingLucky", False)
+    minimum: Count = path("roll.minimum", 0)
+    maximum: Count = path("roll.maximum", 0)
+    fixed: Distance | None = path("roll.fixed", None)
+    failed: bool = path("roll.failed", False)
+
+
+ADDED_BY_MODULE = ("items", "effects", *(name for name in Actor.__struct_encode_fields__ if name.startswith("roll.")))
+
+
+class Result(Struct, frozen=True):
+    """One die as it fell."""
+
+    result: Count = 0
+    active: bool = False
+
+
+class Roll(Struct, frozen=True):
+    """One roll of a message."""
+
+    faces: Count = path("terms.0.faces", 0)
+    results: tuple[Result, ...] = path("terms.0.results", ())
+    mode: Text = path("options.attackMode", "")
+
+
+class Delta(Struct, frozen=True):
+    """Something that a use took from the actor."""
+
+    key: Text = path("keyPath", "")
+
+
+class Message(Struct, frozen=True):
+    """A usage card or an attack roll. `old` is up to 5.2 or 5.3, and `new` is 6.0."""
+
+    type: Text = ""
+    old_type: Text = path("flags.dnd5e.messageType", "")
+    old_roll_type: Text = path("flags.dnd5e.roll.type", "")
+    old_item: Text = path("flags.dnd5e.item.id", "")
+    new_item: Text = path("system.item.id", "")
+    old_activity: Text = path("flags.dnd5e.activity.id", "")
+    new_activity: Text = path("system.activity.id", "")
+    old_level: SpellLevel | None = path("flags.dnd5e.use.spellLevel", None)
+    level: SpellLevel | None = path("system.spellLevel", None)
+    new_level: SpellLevel | None = path("system.level", None)
+    old_scaling: Count = path("flags.dnd5e.scaling", 0)
+    scaling: Count = path("system.scaling", 0)
+    old_cause: Text = path("flags.dnd5e.use.cause", "")
+    cause: Text = path("system.cause", "")
+    old_deleted: tuple[Item, ...] = path("flags.dnd5e.use.consumed.deleted", ())
+    deleted: tuple[Item, ...] = path("system.deltas.deleted", ())
+    old_taken: tuple[Delta, ...] = path("flags.dnd5e.use.consumed.actor", ())
+    taken: tuple[Delta, ...] = path("system.deltas.actor", ())
+    old_origin: Text = path("flags.dnd5e.originatingMessage", "")
+    new_origin: Text = path("_source.system.origin", "")
+    old_mode: Text = path("flags.dnd5e.roll.attackMode", "")
+    new_mode: Text = path("system.mode", "")
+    midi_copy: bool = path("flags.midi-qol.gmHide", False)
+    midi_d20: Count = path("flags.midi-qol.d20AttackRoll", 0)
+    rolls: tuple[Roll, ...] = ()
+
+
+def message_path(field: str) -> str:
+    """The data path of a field of :class:`Message`."""
+    return Message.__struct_encode_fields__[Message.__struct_fields__.index(field)]

@@ -1,0 +1,189 @@
+"""What a reader is, and the tools that every reader uses.
+
+A reader says which fields it wants. The module copies those from the live documents, knowing nothing of their meaning.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any, Protocol, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct, inspect
+from msgspec.structs import replace
+
+from roundkeeper.actions import attack
+from roundkeeper.documents import type_info, unwrap
+from roundkeeper.facts import ATTACKS, CASTS, KINDS, NATURAL, Action, Combatant, Spend
+from roundkeeper.ruleset import Value
+from roundkeeper.weapons import WEAPONS
+
+S = TypeVar("S", bound=Struct)
+
+Raw = dict[str, Any]
+"""Copied fields, by data path."""
+Text = Annotated[str, Meta(max_length=500)]
+Score = Annotated[int, Meta(ge=0, le=100)]
+SpellLevel = Annotated[int, Meta(ge=0, le=9)]
+
+
+class Shape(Struct, frozen=True, omit_defaults=True):
+    """What to copy from a document: `values` whole, and each member of `lists` by its own shape."""
+
+    values: tuple[str, ...] = ()
+    lists: "dict[str, Shape]" = {}
+
+
+class Rival(Struct, frozen=True):
+    """A setting with which the game system rolls new orders of its own."""
+
+    setting: str
+    harmless: tuple[bool | str, ...]
+    advice: str
+
+
+class Fields(Struct, frozen=True):
+    """Everything that a reader wants copied."""
+
+    actor: Shape
+    item: Shape
+    item_types: tuple[str, ...] | None = None
+    """The items to copy when a ruleset looks at actions or armour. None is all of them."""
+    class_types: tuple[str, ...] = ()
+    """The items to copy otherwise."""
+    effect_keys: tuple[str, ...] = ()
+    """Copy an effect's changes whose key holds one of these."""
+    settings: tuple[str, ...] = ()
+    """Keys of the game system's own settings."""
+    rivals: tuple[Rival, ...] = ()
+    message: Shape = Shape()
+    message_when: dict[str, tuple[str, ...]] = {}
+    """A chat message is an event if one of these paths has one of its values."""
+    message_items: tuple[str, ...] = ()
+    """Paths of a message that name an item of its speaker, by id or in a UUID."""
+
+
+class World(Struct, frozen=True):
+    """What is the same for every sheet."""
+
+    system: Text = ""
+    settings: Raw = {}
+    paths: dict[Text, Text] = {}
+    """The GM's data paths for ``dex``, ``size`` and ``bonus``."""
+
+
+class Event(Struct, frozen=True):
+    """A chat message as it was copied, with the stamp that its author put on it."""
+
+    id: Text
+    combatant: Text
+    round: int
+    at: Annotated[float, Meta(ge=0, le=1e15)]
+    row: Text = ""
+    """The row whose turn it was."""
+    acting: Text = ""
+    """That row's combatant."""
+    message: Raw = {}
+    items: list[Raw] = []
+
+
+class Reader(Protocol):
+    """Reads one game system. Neither method may assume that a field is there, or has the right type."""
+
+    def fields(self, world: World) -> Fields:
+        """The fields to copy."""
+
+    def read(self, sheet: Raw, who: Combatant, world: World) -> Iterable[str]:
+        """Set the facts on `who`. Return a note for the GM on each thing that could not be read."""
+
+    def spends(self, events: Sequence[Event]) -> Iterable[Spend]:
+        """What one creature spent, given its events of the last rounds, oldest first. A spend has its event's id."""
+
+
+def path(name: str, default: Any) -> Any:
+    """A struct field that is copied from a data path."""
+    return msgspec.field(name=name, default=default)
+
+
+def shape_of(struct: type[Struct], *, without: Iterable[str] = ()) -> Shape:
+    """The shape that fills a struct whose fields are named by :func:`path`."""
+    info = type_info(struct)
+    assert isinstance(info, inspect.StructType)
+    values, lists = [], {}
+    for field in info.fields:
+        if field.encode_name in without:
+            continue
+        if member := _member_struct(field.type):
+            lists[field.encode_name] = shape_of(member)
+        else:
+            values.append(field.encode_name)
+    return Shape(tuple(values), lists)
+
+
+def _member_struct(info: inspect.Type) -> type[Struct] | None:
+    match unwrap(info)[0]:
+        case [inspect.VarTupleType(item_type=inspect.StructType(cls=member))]:
+            return member
+    return None
+
+
+def tolerant(raw: Raw, struct: type[S], unread: list[str]) -> S:
+    """Fill a struct whose fields all have defaults. A field of the wrong type is left out and named in `unread`."""
+    try:
+        return msgspec.convert(raw, struct, strict=False)
+    except msgspec.ValidationError:
+        pass
+    info = type_info(struct)
+    assert isinstance(info, inspect.StructType)
+    good = {}
+    for field in info.fields:
+        value = raw.get(field.encode_name)
+        member = _member_struct(field.type)
+        if member and isinstance(value, list):
+            good[field.name] = tuple(tolerant(each, member, unread) for each in value if isinstance(each, dict))
+        elif value not in (None, ""):
+            try:
+                good[field.name] = getattr(
+                    msgspec.convert({field.encode_name: value}, struct, strict=False), field.name
+                )
+            except msgspec.ValidationError:
+                unread.append(field.encode_name)
+    return struct(**good)
+
+
+def unreadable(who: Combatant, fields: Iterable[str]) -> list[str]:
+    """The note for fields that were left out."""
+    return [f"{who.name}: {field} could not be read, so it counts for nothing." for field in dict.fromkeys(fields)]
+
+
+class RuledItem(Struct, frozen=True, kw_only=True):
+    """The fields that every item has, with the GM's overrides."""
+
+    id: Text = ""
+    name: Text = ""
+    type: Text = ""
+    ruled_kind: Text = path("flags.roundkeeper.kind", "")
+    """A base weapon's id, ``natural``, or a kind of action."""
+    ruled_speed: Value | None = path("flags.roundkeeper.speed", None)
+
+    def overrule(self, action: Action) -> Action:
+        """The action as the GM's overrides on this item have it."""
+        kind = self.ruled_kind
+        if kind in WEAPONS or kind == NATURAL:
+            base = WEAPONS.get(kind)
+            how = "ranged" if base and base.ranged else action.kind if action.kind in ATTACKS else "melee"
+            damage = (base.damage if base else None) or action.damage
+            traits = base.traits if base else ()
+            action = attack(how, self.name, (kind,), traits, damage=damage, plus=action.plus, slot=action.slot)
+        elif named := next((each for each in KINDS if each == kind), None):
+            action = replace(action, kind=named, label=self.name)
+        elif self.ruled_speed is None:
+            return action
+        label = self.name if action.kind in CASTS else action.label
+        return replace(action, ruled=self.ruled_speed, item=self.id, label=label)
+
+
+def distinct(actions: Iterable[Action]) -> tuple[Action, ...]:
+    """The first action of each id."""
+    found: dict[str, Action] = {}
+    for action in actions:
+        found.setdefault(action.id, action)
+    return tuple(found.values())

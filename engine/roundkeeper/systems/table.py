@@ -1,0 +1,163 @@
+"""A Foundry combat as the module sends it, and the combatants that it comes to."""
+
+from collections.abc import Iterable
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from roundkeeper import limits
+from roundkeeper.dice import parse_dice, spelled
+from roundkeeper.errors import InputError, PluginError
+from roundkeeper.facts import Action, Circumstance, Combatant, Spend
+from roundkeeper.menu import declare
+from roundkeeper.ruleset import Ruleset, Value
+from roundkeeper.systems import reader_for
+from roundkeeper.systems.reader import Event, Raw, Reader, Text, World, path, tolerant, unreadable
+
+FRIENDLY, NEUTRAL = 1, 0
+
+
+class Plan(Struct, frozen=True, omit_defaults=True):
+    """What the table has settled for one creature in this fight."""
+
+    declared: Annotated[list[Text], Meta(max_length=64)] | None = None
+    surprised: bool = False
+    edge: Annotated[int, Meta(ge=-1, le=1)] = 0
+    boon: Value = 0
+    leader: Text | None = None
+    """None leaves it to the sheet, and an empty text is nobody."""
+    circumstances: tuple[Circumstance, ...] = ()
+
+
+class Entry(Struct, frozen=True, omit_defaults=True):
+    """One combatant of the tracker."""
+
+    id: Text
+    name: Text = ""
+    role: Literal["creature", "lair", "marker"] = "creature"
+    actor: Text = ""
+    """The actor's UUID."""
+    kin: Text = ""
+    disposition: Annotated[int, Meta(ge=-1000, le=1000)] = -1
+    player: bool = False
+    defeated: bool = False
+    sheet: Raw | None = None
+    plan: Plan = Plan()
+
+
+class Edit(Struct, frozen=True):
+    """A spend that someone added by hand, or the GM's price for one that was read. Striking it is a price of 0."""
+
+    id: Text
+    combatant: Text
+    label: Text = ""
+    cost: Value | None = None
+    """None is what the ruleset charges for any other action."""
+
+
+class Ledger(Struct, frozen=True):
+    """The play to price: that of one round, with earlier events to tell a later use from a casting."""
+
+    round: int
+    events: list[Event] = []
+    edits: list[Edit] = []
+
+
+class Table(Struct, frozen=True):
+    """All that the module knows of a combat."""
+
+    world: World
+    entries: list[Entry]
+    ledger: Ledger | None = None
+    surprised: list[Text] = []
+    """The sides that the GM has marked surprised."""
+
+
+class _Rulings(Struct, frozen=True):
+    """What the GM or the owner has stored on an actor."""
+
+    side: Text = path("flags.roundkeeper.side", "")
+    die: Text = path("flags.roundkeeper.die", "")
+    class_pick: Text = path("flags.roundkeeper.class", "")
+
+
+RULINGS = _Rulings.__struct_encode_fields__
+
+
+def read_table(table: Table, ruleset: Ruleset) -> tuple[list[Combatant], list[str]]:
+    """The combatants, and notes for the GM. A sheet that cannot be read never stops the round."""
+    limits.check_combatants(len(table.entries))
+    reader = reader_for(table.world.system)
+    spent = _read_ledger(reader, table.ledger) if table.ledger and ruleset.spending else {}
+    by_actor = {entry.actor: entry.id for entry in table.entries if entry.actor}
+    combatants = []
+    notes: list[str] = []
+    for entry in table.entries:
+        who = _blank(entry)
+        if entry.sheet:
+            try:
+                notes += reader.read(entry.sheet, who, table.world)
+            except Exception as error:  # noqa: BLE001 - a plugin's reader can raise anything
+                who = _blank(entry)
+                notes.append(f"{who.name}: the sheet could not be read ({error!r}), so it has no bonus.")
+            if not entry.sheet.keys().isdisjoint(RULINGS):
+                notes += _apply_rulings(entry.sheet, who)
+        plan = entry.plan
+        who.leader = by_actor.get(who.leader, "") if plan.leader is None else plan.leader
+        who.surprised |= plan.surprised or who.side in table.surprised
+        who.edge, who.boon = plan.edge, plan.boon
+        if plan.circumstances:
+            who.circumstances = tuple(dict.fromkeys(who.circumstances + plan.circumstances))
+        if entry.defeated:
+            who.state = "defeated"
+        if ruleset.actions and who.role == "creature":
+            who.declared = declare(ruleset, who, plan.declared)
+        who.spent = spent.get(who.id, ())
+        combatants.append(who)
+    return combatants, list(dict.fromkeys(notes))
+
+
+def _blank(entry: Entry) -> Combatant:
+    friendly = entry.player or entry.disposition == FRIENDLY
+    side = "party" if friendly else "neutral" if entry.disposition == NEUTRAL else "foes"
+    return Combatant(entry.id, entry.name, side, entry.kin, entry.role)
+
+
+def _apply_rulings(sheet: Raw, who: Combatant) -> list[str]:
+    unread: list[str] = []
+    rulings = tolerant(sheet, _Rulings, unread)
+    who.side = " ".join(rulings.side.casefold().split()) or who.side
+    who.class_pick = rulings.class_pick
+    if rulings.die:
+        try:
+            dice = parse_dice(rulings.die)
+            if dice and dice.count > limits.DICE // 4:
+                raise InputError
+            who.die = spelled(dice)
+        except InputError:
+            unread.append(f'the initiative die "{rulings.die[:40]}"')
+    return unreadable(who, unread)
+
+
+def _read_ledger(reader: Reader, ledger: Ledger) -> dict[str, tuple[Spend, ...]]:
+    events: dict[str, dict[str, Event]] = {}
+    for event in sorted(ledger.events, key=lambda event: (event.round, event.at)):
+        events.setdefault(event.combatant, {})[event.id] = event
+    spent: dict[str, dict[str, Spend]] = {}
+    for combatant, own in events.items():
+        now = {key for key, event in own.items() if event.round == ledger.round}
+        if now:
+            spent[combatant] = {spend.id: spend for spend in _spends(reader, own.values()) if spend.id in now}
+    for edit in ledger.edits:
+        own_spends = spent.setdefault(edit.combatant, {})
+        read = own_spends.get(edit.id) or Spend(edit.id, Action("other", edit.label), edit.id)
+        own_spends[edit.id] = replace(read, cost=edit.cost)
+    return {combatant: tuple(spends.values()) for combatant, spends in spent.items()}
+
+
+def _spends(reader: Reader, events: Iterable[Event]) -> list[Spend]:
+    try:
+        return list(reader.spends(list(events)))
+    except Exception as error:
+        raise PluginError(f"The game system's reader failed on a chat message: {error!r}") from error

@@ -1,0 +1,26 @@
+"""Compare words the way people type them."""
+
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import TypeVar
+
+from roundkeeper.errors import unknown
+
+Word = TypeVar("Word", bound=str)
+
+
+@lru_cache(maxsize=4096)
+def fold(text: str) -> str:
+    """Keep the letters and digits alone, in lower case: ``"Long Sword"`` is ``"longsword"``."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
+
+
+def choose(what: str, word: str, allowed: Iterable[Word]) -> Word:
+    """Return the allowed word that was meant, whatever its case and spacing, or raise ``InputError``."""
+    words = list(allowed)
+    folded = fold(word)
+    for candidate in words:
+        if fold(candidate) == folded:
+            return candidate
+    raise unknown(what, word, words)
