@@ -1,0 +1,65 @@
+/** Every command that the conductor takes. Each checks for itself who may give it. */
+import { Unanswered } from "../commit.js";
+import { chore, handlers } from "../conductor.js";
+import { Overtaken } from "../engine.js";
+import { actNext, delay, settleTie, undo } from "./corrections.js";
+import {
+  declare,
+  plan,
+  refreshMenus,
+  restartTimer,
+  rollAsked,
+  setAway,
+  setReady,
+  surpriseSide,
+} from "./declarations.js";
+import { roll, rollAgain } from "./rolls.js";
+import { begin, changeRound, endTurn, fillVacancy, foundryRoll } from "./rounds.js";
+import { editSpend, recordPlay } from "./spends.js";
+import { mirror, tidy } from "./tidy.js";
+
+/** @type {Record<string, (job: RK.Job) => Promise<unknown>>} */
+const COMMANDS = {
+  round: changeRound,
+  begin,
+  turn: endTurn,
+  vacated: fillVacancy,
+  foundryRoll,
+  roll: (job) => roll(job, setReady),
+  again: rollAgain,
+  declare,
+  plan,
+  menus: refreshMenus,
+  surprise: surpriseSide,
+  ready: (job) => setReady(job),
+  rollAsked,
+  away: setAway,
+  timer: restartTimer,
+  tie: settleTie,
+  delay,
+  actNext,
+  undo,
+  spend: editSpend,
+  play: ({ combat }) => recordPlay(combat, true),
+  mirror,
+  tidy,
+};
+
+/** After these, someone may be left with no row, or a ledger unpriced. */
+const UNTIDY = ["round", "begin", "turn", "vacated", "undo", "rollAsked", "ready"];
+
+export function registerCommands() {
+  for (const [type, run] of Object.entries(COMMANDS)) {
+    handlers.set(type, async (job) => {
+      try {
+        await run(job);
+        if (UNTIDY.includes(type)) chore(job.combat, { type: "tidy" });
+      } catch (error) {
+        if (!(error instanceof Overtaken || error instanceof Unanswered)) throw error;
+        // Whatever was written, upkeep finishes it. It does not retry for ever against a server that is gone.
+        if (type !== "tidy") chore(job.combat, { type: "tidy" });
+        if (error instanceof Unanswered) throw error;
+      }
+    });
+  }
+}

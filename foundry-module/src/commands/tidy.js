@@ -1,0 +1,66 @@
+/** The conductor's own upkeep, after anyone else has changed a combat: finish, adopt and fill in what is due. */
+import { chosen, declares, handsFree, playing } from "../catalog.js";
+import { answered, changesRows, commit } from "../commit.js";
+import { linked, rowless } from "../engine.js";
+import { creatureOf, idOf, isExtra } from "../rows.js";
+import { standing } from "../settle.js";
+import { askingOf, inForce, isNewer, stateOf } from "../state.js";
+import { cursorOf } from "../turn-events.js";
+import { rollIfReady } from "./declarations.js";
+import { allow, strings } from "./guards.js";
+import { correction, rollInto } from "./rolls.js";
+import { advance, fillVacancy, release } from "./rounds.js";
+import { recordPlay } from "./spends.js";
+
+/** @param {RK.Job} job */
+export async function tidy(job) {
+  const { combat } = job;
+  allow(job.user.isGM);
+  if (isNewer(combat)) return;
+  if (cursorOf(combat)?.vacant) await fillVacancy(job);
+  await recordPlay(combat, true);
+  const stored = inForce(combat);
+  const behind = combat.round > 0 && stateOf(combat).shown !== combat.round;
+  // A conductor opened this round and left before it had an order.
+  if (behind && combat.turn === null && (stored || (chosen(combat) && stateOf(combat).version))) {
+    return advance(combat, combat.round, {});
+  }
+  if (stored && !playing(combat)) return release(combat, { record: standing(combat), state: {} }, async () => {});
+  if (!playing(combat) || (!stored && !combat.combatants.some((each) => each.initiative !== null))) return;
+
+  const settled = standing(combat);
+  // The rounds went on while the module was off.
+  const record = behind ? { order: { ...settled.order, round: combat.round } } : settled;
+  const typed = settled.order.rows.some((row) => !stored?.order.rows.includes(row));
+  if (record !== stored || changesRows(combat, record) || combat.groups.some((group) => group.initiative !== null)) {
+    await commit(combat, { record, state: typed ? correction(combat) : {} });
+  }
+
+  const lacking = combat.round ? rowless(combat, record.order) : [];
+  const followers = typed && record.order.rows.some((row) => row.marks?.includes("follower"));
+  const asks = declares(combat) && (!handsFree() || Boolean(record.line));
+  const unasked = lacking.filter((id) => !askingOf(combat)?.ids.includes(id));
+  const awaitsNumbers = combat.turn === null && record.stale;
+  if (linked() && !awaitsNumbers && (followers || unasked.length)) {
+    await rollInto(combat, asks ? [] : lacking, { asks: asks ? lacking : [] });
+  }
+  await rollIfReady(combat);
+}
+
+/**
+ * A creature's rows are defeated, hidden and removed together.
+ * @param {RK.Job} job
+ */
+export async function mirror({ combat, command, user }) {
+  allow(user.isGM);
+  const source = combat.combatants.get(String(command.combatant));
+  const creature = creatureOf(combat, command.combatant);
+  if (!creature) return;
+  if (!source) return void (await answered(combat.deleteEmbeddedDocuments("Combatant", [idOf(creature)])));
+  const fields = strings(command.ids).map((key) => [key, Reflect.get(source, key)]);
+  const others = combat.combatants.filter(
+    (each) => each !== source && (each === creature || (isExtra(each.id) && creatureOf(combat, each.id) === creature)),
+  );
+  const combatants = others.map((each) => ({ _id: each.id, ...Object.fromEntries(fields) }));
+  if (others.length) await commit(combat, { extra: { combatants } });
+}

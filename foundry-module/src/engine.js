@@ -1,0 +1,163 @@
+/** The conductor's calls to the engine for an order, and what it stores of the answer. */
+import { postCards } from "./cards.js";
+import { catalog, chosen, infoOf, playing, sourceOf } from "./catalog.js";
+import { answered, commit } from "./commit.js";
+import { Away, link, linkProblem, request } from "./link.js";
+import { creatures, idOf, rowId } from "./rows.js";
+import { keyOf, planOf, stateOf } from "./state.js";
+import { systemSetting, tableOf, world } from "./table.js";
+import { anyLinked } from "./tabs.js";
+import { notify, Refusal, t } from "./text.js";
+
+const TRIES = 4;
+let warned = false;
+
+/** Tell the GM that the engine is away, once for each time that it goes. */
+export function warnAway() {
+  if (warned || anyLinked()) return;
+  warned = true;
+  notify("warn", linkProblem());
+}
+
+/** The engine is back, so its next absence is news. */
+export const rearmWarning = () => (warned = false);
+
+/** Store the engine's list of rulesets and fields, if it has changed. */
+export async function refreshCatalog() {
+  const fresh = await request({ type: "describe", world: world() });
+  const text = JSON.stringify({ ...fresh, id: 0 });
+  if (text === game.settings.get("roundkeeper", "catalog")) return;
+  await answered(game.settings.set("roundkeeper", "catalog", text));
+  for (const notice of fresh.notices) notify("warn", notice);
+}
+
+/** @param {RK.Fight} combat  All that an order depends on, but for the sheets. */
+const basis = (combat) =>
+  JSON.stringify([chosen(combat), creatures(combat).map((each) => [each.id, each.isDefeated, each.initiative])]);
+
+/**
+ * Ask for an order. If roster, totals or ruleset change during the wait, the reply is dropped and it is asked again.
+ * @param {RK.Fight} combat
+ * @param {() => (RK.Request & { type: "decide" | "amend" }) | null} build  Null if there is nothing to ask.
+ * @returns {Promise<RK.Decided | null>}  Null if the engine gave no order. The GM has then been told.
+ * @throws {Overtaken}
+ */
+export async function askForOrder(combat, build) {
+  const round = combat.round;
+  let reply = null;
+  for (let tries = 0, asked = ""; tries < TRIES && asked !== basis(combat); tries++) {
+    try {
+      if (!catalog()) await refreshCatalog();
+      asked = basis(combat);
+      const message = build();
+      reply = message && (await request(message));
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      if (error instanceof Away) warnAway();
+      else notify("error", error.message);
+      [reply, tries] = [null, TRIES];
+    }
+    if (combat.round !== round || !game.combats.has(combat.id ?? "")) throw new Overtaken();
+  }
+  return reply;
+}
+
+/** The round changed, or the combat ended, during a wait. The command is dropped without a word. */
+export class Overtaken extends Error {}
+
+/**
+ * @param {RK.Fight} combat
+ * @param {RK.Order} order
+ * @param {string[]} roll
+ * @param {{ again?: boolean, reprice?: boolean, ruleset?: string }} [options]
+ * @returns {RK.Request & { type: "amend" }}
+ */
+export function amending(combat, order, roll, { ruleset = order.ruleset || playing(combat), ...options } = {}) {
+  const table = tableOf(combat, [ruleset], { round: order.round });
+  return { type: "amend", ruleset: sourceOf(ruleset), table, order, roll, ...options };
+}
+
+/**
+ * The record that holds an answer.
+ * @param {RK.Decided} reply
+ * @param {Partial<RK.Round>} [base]
+ * @returns {RK.Round}
+ */
+export const recordFrom = ({ order, lairs }, base = {}) => ({
+  ...base,
+  order,
+  lairs,
+  durations: infoOf(order.ruleset)?.round_durations,
+});
+
+/**
+ * @param {RK.Fight} combat
+ * @param {RK.Menu[]} menus
+ * @returns {Record<string, string>}  Those that differ from the stored ones.
+ */
+export function changedMenus(combat, menus) {
+  const texts = menus.map((menu) => [menu.combatant, JSON.stringify(menu)]);
+  return Object.fromEntries(texts.filter(([id, text]) => stateOf(combat).menus?.[id] !== text));
+}
+
+/**
+ * Write an answer to the tracker, and post its cards.
+ * @param {RK.Fight} combat
+ * @param {RK.Decided} reply
+ * @param {RK.Order | undefined} before  The order that the rows were carried over from.
+ * @param {import("./commit.js").Change} change
+ */
+export async function apply(combat, reply, before, change) {
+  const { order } = reply;
+  const draws = new Map(before?.rows.map((row) => [rowId(row), String(row.tie)]));
+  const rolled = order.rows.filter((row) => row.terms?.length && draws.get(rowId(row)) !== String(row.tie));
+
+  const told = stateOf(combat).told ?? [];
+  const notices = [...reply.notices, ...rivalSettings()].filter((notice) => !told.includes(notice));
+  /** @type {RK.State} */
+  const state = { ...change.state };
+  if (notices.length) state.told = [...told, ...notices].slice(-200);
+  if (reply.menus.length) state.menus = changedMenus(combat, reply.menus);
+  for (const { combatant } of rolled) {
+    const { edge, boon, ...rest } = planOf(combat, combatant);
+    if (edge || boon) state.plans = { ...state.plans, [combatant]: JSON.stringify(rest) };
+  }
+  const mark = { ...change.mark, rolled: rolled.map(rowId) };
+  // The cards do not wait for the write's answer, which may be lost although the write was made.
+  try {
+    await commit(combat, { ...change, state, mark });
+  } finally {
+    if (stateOf(combat).shown === order.round && wasWritten(combat, order, rolled)) {
+      await postCards(combat, order, mark.decided && rolled.length ? order.rows : rolled, notices);
+    }
+  }
+}
+
+/**
+ * @param {RK.Fight} combat
+ * @param {RK.Order} order
+ * @param {RK.Row[]} rolled
+ */
+const wasWritten = (combat, order, [row]) =>
+  !row || Boolean(stateOf(combat).rounds?.[keyOf(order.round)]?.includes(JSON.stringify(row.tie)));
+
+/** What to turn off in a game system that rolls new orders of its own. */
+function rivalSettings() {
+  return (catalog()?.fields.rivals ?? [])
+    .filter(({ setting, harmless }) => ![undefined, ...harmless].some((value) => value === systemSetting(setting)))
+    .map(({ advice }) => t("Notice.Rival", { advice }));
+}
+
+/**
+ * The creatures that have no row in an order.
+ * @param {RK.Fight} combat
+ * @param {RK.Order} order
+ */
+export function rowless(combat, order) {
+  const placed = new Set(order.rows.map((row) => row.combatant));
+  return creatures(combat)
+    .map(idOf)
+    .filter((id) => !placed.has(id));
+}
+
+export const linked = () => link.state === "up";

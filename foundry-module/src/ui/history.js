@@ -1,0 +1,73 @@
+/** The fight so far, round by round. */
+import { spendLabel } from "../breakdown.js";
+import { orderList } from "../cards.js";
+import { ranksOf } from "../ranking.js";
+import { ledgerOf, nameOf, recordOf, stateOf } from "../state.js";
+import { notify, t } from "../text.js";
+import { button, h, inertHTML } from "./dom.js";
+import { Window, windowFor } from "./window.js";
+
+/** @param {RK.Fight} combat */
+function rounds(combat) {
+  const numbers = Object.keys(stateOf(combat).rounds ?? {}).map((key) => Number(key.slice(1)));
+  return numbers
+    .filter((round) => round > 0 && round <= combat.round)
+    .sort((a, b) => a - b)
+    .flatMap((round) => {
+      const record = recordOf(combat, round);
+      if (!record?.order.ruleset || record.line) return [];
+      const { ids, rows } = ranksOf(record);
+      const spent = ledgerOf(combat, round).accounts.map(({ combatant, lines }) => {
+        const spends = lines.map((line) => `${spendLabel(line)} ${line.cost}`).join(", ");
+        return h("p", { class: "hint" }, t("History.Spent", { name: nameOf(combat, combatant), spends }));
+      });
+      return h(
+        "section",
+        {},
+        h("h4", {}, t("Card.Title", { ruleset: record.order.name, round })),
+        record.stale && h("p", { class: "hint" }, t("Header.Stale")),
+        orderList(
+          combat,
+          ids.flatMap((id) => rows.get(id) ?? []),
+          () => true,
+        ),
+        spent,
+      );
+    });
+}
+
+/** @param {RK.Fight} combat  Only GMs can read the entry, since it shows hidden creatures. */
+async function save(combat) {
+  const name = t("History.Entry", { date: new Date().toLocaleString() });
+  const content = inertHTML(h("div", {}, rounds(combat)));
+  await JournalEntry.implementation.create({ name, pages: [{ name, type: "text", text: { content } }] });
+  notify("info", t("History.Saved", { name }));
+}
+
+class History extends Window {
+  /** @override */
+  static DEFAULT_OPTIONS = {
+    window: { title: "ROUNDKEEPER.History.Title", icon: "fa-solid fa-clock-rotate-left" },
+    position: { width: 480 },
+  };
+
+  /** @type {RK.Fight | null} */
+  combat = null;
+
+  /** @override */
+  draw() {
+    const { combat } = this;
+    if (!combat || !game.combats.has(combat.id ?? "")) return null;
+    return [
+      h("div", { class: "rk-scroll rk-card" }, rounds(combat)),
+      h(
+        "footer",
+        { class: "rk-line" },
+        button(t("History.Save"), () => save(combat), { class: "rk-primary" }),
+      ),
+    ];
+  }
+}
+
+/** @param {RK.Fight} combat */
+export const openHistory = (combat) => windowFor("roundkeeper-history", History, { combat }).open();
