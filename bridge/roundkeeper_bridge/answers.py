@@ -81,7 +81,7 @@ def _describe(request: wire.Describe) -> wire.Catalog:
     try:
         fields = reader_for(request.world.system).fields(request.world)
         fields = replace(fields, actor=replace(fields.actor, values=(*fields.actor.values, *RULINGS)))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise PluginError(f"The game system's reader failed: {error!r}") from error
     weapons = sorted(((key, weapon.name) for key, weapon in WEAPONS.items()), key=lambda pair: pair[1])
     others = [(str(kind), label) for kind, label in KIND_LABELS.items() if kind not in ("melee", "ranged", "move")]

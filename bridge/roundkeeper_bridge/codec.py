@@ -13,6 +13,8 @@ T = TypeVar("T")
 
 CONTAINERS = 600_000
 """The most maps and lists in one message. An empty one is a byte on the wire and 64 in memory."""
+ITEMS = 100_000
+"""The most items in one list. Room for them is set aside on the word of its header, at each level of nesting."""
 
 
 def encode(message: Message) -> bytes:
@@ -38,8 +40,17 @@ def unpack(frame: bytes | str, *, trusted: bool = False) -> dict[str, Any]:
     # A frame cannot hold more containers than it has bytes, so a small one needs no counting.
     hook = counted if len(frame) > CONTAINERS and not trusted else None
     try:
-        data = msgpack.unpackb(frame, list_hook=hook, object_hook=hook, ext_hook=refuse, unicode_errors="replace")
-    except (ValueError, msgpack.UnpackException):
+        data = msgpack.unpackb(
+            frame,
+            list_hook=hook,
+            object_hook=hook,
+            ext_hook=refuse,
+            unicode_errors="replace",
+            max_array_len=len(frame) if trusted else min(len(frame), ITEMS),
+        )
+    except (ValueError, msgpack.UnpackException) as error:
+        if f"max_array_len({ITEMS})" in str(error):
+            raise LimitError(f"more than {ITEMS:,} items in one list.") from None
         raise InputError("not valid msgpack: it is cut off, damaged or nested too deeply.") from None
     if not isinstance(data, dict):
         raise InputError("a message is a map with a type.")

@@ -69,6 +69,8 @@ async def _serve(host: str, port: int, public_url: str | None, announce: bool) -
                 "Otherwise choose another port with --port."
             ) from None
         raise InputError(f"cannot listen on {address(host, port)}: {error.strerror or error}.") from None
+    except UnicodeError:
+        raise InputError(f'--host: "{host}" is not an address. Write one such as 127.0.0.1.') from None
 
 
 async def _follow_key(engine: Engine) -> None:

@@ -13,24 +13,26 @@ from roundkeeper import limits
 from roundkeeper.errors import InputError, LimitError
 
 Number = Annotated[int, Meta(ge=-limits.NUMBER, le=limits.NUMBER)]
+Finite = Annotated[float, Meta(ge=-1e15, le=1e15)]
+Total = Annotated[int, Meta(ge=-(10**15), le=10**15)] | Finite
 
 
 class Luck(Struct, frozen=True, cache_hash=True, omit_defaults=True, gc=False):
     """What a sheet does to its own d20: reroll a 1 once, and hold the die within bounds."""
 
     reroll_one: bool = False
-    minimum: int = 1
-    maximum: int = limits.FACES
+    minimum: Number = 1
+    maximum: Number = limits.FACES
 
 
 class Dice(Struct, frozen=True, cache_hash=True, omit_defaults=True, gc=False):
     """A pool of like dice, summed."""
 
-    count: int
-    faces: int
-    keep: int = 0
+    count: Annotated[int, Meta(ge=1, le=limits.DICE)]
+    faces: Annotated[int, Meta(ge=1, le=limits.FACES)]
+    keep: Annotated[int, Meta(ge=-1, le=1)] = 0
     """1 or -1: the pool is rolled twice, and the higher or the lower sum is kept."""
-    scale: float = 1
+    scale: Annotated[float, Meta(ge=-1000, le=1000)] = 1
     """Multiplies the sum. The size of the result is rounded down, or up if `round_up`."""
     round_up: bool = False
     luck: Luck | None = None
@@ -48,7 +50,7 @@ class Term(Struct, frozen=True, cache_hash=True, omit_defaults=True, gc=False):
     """One part of a total. A term with `dice` has its `value` and `rolls` once it is rolled."""
 
     label: str
-    value: int | float
+    value: Total
     dice: Dice | None = None
     rolls: tuple[int, ...] = ()
     dropped: tuple[int, ...] = ()
@@ -90,8 +92,8 @@ def spelled(dice: Dice | None) -> str:
 
 
 def count_dice(terms: Iterable[Term]) -> int:
-    """How many dice a formula holds."""
-    return sum(term.dice.count for term in terms if term.dice)
+    """How many dice a formula has still to roll."""
+    return sum(term.dice.count for term in terms if term.dice and not term.rolls)
 
 
 class Roller:

@@ -55,7 +55,7 @@ def turns(ruleset: Ruleset, who: Combatant, *, opening: bool = True, surprised: 
 
     largest = keep if roll.advantage == "largest-die" else 0
     if not (ruleset.actions or who.circumstances or steps or largest):
-        return [Turn(_checked(who, terms) if bonuses else tuple(terms))]
+        return [Turn(_checked(who, terms) if bonuses or ruleset.class_die else tuple(terms))]
     result = []
     for timed, label in timed_turns(ruleset, who.declared, who.size, who.circumstances):
         formula = None if timed is None else _checked(who, [*terms, *timed])

@@ -4,6 +4,8 @@ from roundkeeper.errors import LimitError
 
 COMBATANTS = 2000
 DICE = 100
+SHEET_DICE = DICE // 2
+"""What one sheet may put into a formula. The rest is left for the ruleset's own dice."""
 FACES = 1000
 EXTENDS = 10
 DECLARED = 9

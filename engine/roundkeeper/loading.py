@@ -101,7 +101,7 @@ def _resolve(text: str, folder: Path | None, depth: int = 0) -> Table:
 
 
 def _build(ruleset_id: str, table: Table) -> Ruleset:
-    ruleset = msgspec.convert(table | {"id": ruleset_id, "name": table.get("name") or ruleset_id}, Ruleset)
+    ruleset = msgspec.convert(table | {"id": ruleset_id, "name": table.get("name") or ruleset_id[:80]}, Ruleset)
     actions = ruleset.actions
     if ruleset.roll.die == "none" and not (ruleset.roll.base or ruleset.class_die or actions or ruleset.spending):
         raise InputError('this ruleset gives no total. Start it with extends = "standard", or set roll.die.')

@@ -107,12 +107,14 @@ def _punch(action: Action) -> float:
 
 
 def declare(ruleset: Ruleset, who: Combatant, wanted: Sequence[str] | None) -> tuple[Action, ...]:
-    """The actions with those ids. If the creature lacks any of them, or has never declared, the guess."""
+    """The actions with those ids. The guess if the creature lacks one, is past a limit or has never declared."""
     assert ruleset.actions
     offers = _offers(ruleset.actions, who)
-    if wanted is None or len(wanted) > limits.DECLARED or not all(each in offers for each in wanted):
-        wanted = guess(who)
-    return tuple(dict.fromkeys(offers[each] for each in wanted))
+    if wanted is not None and len(wanted) <= limits.DECLARED and all(each in offers for each in wanted):
+        chosen = tuple(dict.fromkeys(offers[each] for each in wanted))
+        if sum(action.damage.count for action in chosen if action.damage) <= limits.SHEET_DICE:
+            return chosen
+    return tuple(dict.fromkeys(offers[each] for each in guess(who)))
 
 
 def menu(ruleset: Ruleset, who: Combatant, *, opening: bool = True, surprised: bool = False) -> Menu:

@@ -14,14 +14,14 @@ from msgspec.structs import replace
 
 from roundkeeper import limits
 from roundkeeper.dice import Formula, Roller, Term, bounds
-from roundkeeper.distribution import Chances, distribution
+from roundkeeper.distribution import distribution
 from roundkeeper.errors import InputError
 from roundkeeper.facts import Combatant
 from roundkeeper.formula import side_die, tie_rank, turns
 from roundkeeper.order import Order
 from roundkeeper.places import Block, Contest, exact_places
 from roundkeeper.plugins import PluginRuleset
-from roundkeeper.rolling import share_key, table_rolls, waits_to_the_end
+from roundkeeper.rolling import group_key, share_key, table_rolls, waits_to_the_end
 from roundkeeper.rounds import decide, leaders
 from roundkeeper.ruleset import Ruleset
 
@@ -102,15 +102,17 @@ def _chance(who: Combatant, totals: dict[int, float], places: list[float]) -> Ch
 def _contest(
     ruleset: Ruleset, rolling: Sequence[Combatant], round: int, side_rolls: Mapping[str, int], roller: Roller
 ) -> Contest | None:
-    """Who shares which roll. None where the dice alone are too many to work out."""
+    """Who shares which roll. None where the dice are too many, or decide which of two turns is the first."""
     shared = side_die(ruleset)
     given = {each.side: each.term for each in table_rolls(ruleset, side_rolls, roller)}
     groups: dict[object, tuple[Formula | None, list[Combatant]]] = {}
     for who in rolling:
         own = turns(ruleset, who, opening=round <= 1, surprised=who.surprised)
         formula = None if waits_to_the_end(ruleset, who) else own[0].formula
-        kin = share_key(ruleset, who)
-        groups.setdefault((kin, formula) if kin and formula is not None else who.id, (formula, []))[1].append(who)
+        if len(own) > 1 and len({_dice_of(turn.formula) for turn in own if turn.formula is not None}) > 1:
+            return None
+        kin = share_key(ruleset, who) if formula is not None else ""
+        groups.setdefault(group_key(kin, own) if kin else who.id, (formula, []))[1].append(who)
     if sum(_span(formula) ** 2 for formula, _ in groups.values() if formula) > EXACT_WORK:
         return None
 
@@ -127,6 +129,10 @@ def _contest(
     )
 
 
+def _dice_of(formula: Formula) -> Formula:
+    return tuple(term for term in formula if term.dice)
+
+
 def _span(formula: Formula) -> float:
     if all(not term.dice or term.dice.count * term.dice.faces < limits.DICE for term in formula):
         return 0
@@ -139,7 +145,7 @@ def _sampled(
 ) -> Odds:
     count = len(rolling)
     index = {who.id: number for number, who in enumerate(rolling)}
-    places: Chances = np.zeros((count, count))
+    places: list[Counter[int]] = [Counter() for _ in rolling]
     totals: list[Counter[int]] = [Counter() for _ in rolling]
     # Only a plugin can carry something from round to round, so only its earlier rounds are played.
     start = 1 if isinstance(ruleset, PluginRuleset) else round
@@ -155,12 +161,14 @@ def _sampled(
         firsts: dict[int, float | None] = {}
         for row in order.rows:
             firsts.setdefault(index[row.combatant], row.total)
-        places[list(firsts), range(count)] += 1
-        for number, total in firsts.items():
+        for place, (number, total) in enumerate(firsts.items()):
+            places[number][place] += 1
             if total is not None:
                 totals[number][int(total)] += 1
-    chances = [
-        _chance(who, {total: times / samples for total, times in sorted(own.items())}, row)
-        for who, own, row in zip(rolling, totals, (places / samples).tolist(), strict=True)
-    ]
+    chances = []
+    for who, own, taken in zip(rolling, totals, places, strict=True):
+        shares = [0.0] * count
+        for place, times in taken.items():
+            shares[place] = times / samples
+        chances.append(_chance(who, {total: times / samples for total, times in sorted(own.items())}, shares))
     return Odds(ruleset.id, ruleset.name, ruleset.first == "low", chances, samples, 0.98 / math.sqrt(samples))

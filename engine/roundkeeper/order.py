@@ -4,9 +4,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from roundkeeper.dice import Formula, Term
+from roundkeeper.dice import Finite, Formula, Term, Total
 
-Finite = Annotated[float, Meta(ge=-1e15, le=1e15)]
 Round = Annotated[int, Meta(ge=0, le=1_000_000)]
 Mark = Literal[
     "defeated", "end-of-round", "follower", "lair", "unset", "surprised", "loses-turn", "no-reactions"
@@ -17,7 +16,7 @@ class Row(Struct, omit_defaults=True, gc=False):
     """One turn in the order. A creature with two turns has two rows."""
 
     combatant: str
-    total: Annotated[int, Meta(ge=-(10**15), le=10**15)] | Finite | None
+    total: Total | None
     terms: Formula = ()
     tie: tuple[Finite, ...] = ()
     """Of equal totals, the lower one acts first: the side's draw, Dexterity, the roll's draw, the member's draw."""

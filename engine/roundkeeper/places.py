@@ -16,6 +16,9 @@ import numpy as np
 from roundkeeper.distribution import Chances, Distribution
 from roundkeeper.facts import Combatant
 
+_CELLS = 100_000
+"""The size of one batch of the work. It bounds the memory, and fits a processor's cache."""
+
 
 class Block(NamedTuple):
     """Creatures that share one roll and stay together."""
@@ -87,32 +90,43 @@ def exact_places(contest: Contest) -> Chances:
     shifts, ranks, chance = _cases(contest)
     starts = np.array([low for low, _ in spreads]) + shifts  # case, block
     owner, column = np.nonzero(equal)  # One entry for each total that each block can have.
-    delay = starts[:, owner] + column  # case, entry
-    others = np.arange(count)[:, None, None]
-    at = np.clip(delay - starts.T[:, :, None], 0, width - 1) + others * width  # other, case, entry
-    tied = equal.take(at)
-    lead = ranks.T[:, :, None] - ranks[:, owner]
-    rival = others != owner
-    surely = ((below.take(at) + tied * (lead < 0)) * rival).reshape(count, 1, -1)
-    drawn = (tied * ((lead == 0) & rival)).reshape(count, 1, -1)
-
+    others = np.arange(count)[:, None]
     draws, weights = _quadrature(contest.nodes())
-    ahead = np.zeros((creatures + max(sizes), len(draws), surely.shape[2]))
-    ahead[0] = weights[:, None] * (chance[:, None] * equal[owner, column]).ravel()
-    reach = 1
-    for size, sure, draw in zip(sizes, surely, drawn, strict=True):
-        moved = ahead[:reach] * (sure + draws[:, None] * draw)
-        ahead[:reach] -= moved
-        ahead[size : size + reach] += moved
-        reach = min(reach + size, creatures)
-    by_entry = ahead[:creatures].sum(axis=1).reshape(creatures, len(chance), -1).sum(axis=1)
-    first = np.add.reduceat(by_entry, np.searchsorted(owner, np.arange(count)), axis=1).T
+    first = np.zeros((count, creatures))  # The chance that so many creatures are ahead of a block.
+    pairs = len(owner) * len(chance)
+    step = max(_CELLS // (creatures * len(draws)), 1)
+    for start in range(0, pairs, step):
+        entry, case = np.divmod(np.arange(start, min(start + step, pairs)), len(chance))
+        whose, offset = owner[entry], column[entry]
+        at = np.clip(starts[case, whose] + offset - starts[case].T, 0, width - 1) + others * width  # other, pair
+        tied = equal.take(at)
+        lead = ranks[case].T - ranks[case, whose]
+        rival = others != whose
+        surely, drawn = (below.take(at) + tied * (lead < 0)) * rival, tied * ((lead == 0) & rival)
+        ahead = _count_ahead(sizes, surely, drawn, draws, weights[:, None] * (chance[case] * equal[whose, offset]))
+        edges = np.searchsorted(whose, np.arange(whose[0], whose[-1] + 1))
+        first[whose[0] : whose[-1] + 1] += np.add.reduceat(ahead, edges, axis=1).T
 
     for row, size in zip(first, sizes, strict=True):
         if size > 1:
             row[:] = np.convolve(row, np.full(size, 1 / size))[:creatures]
     places: Chances = np.clip(first, 0, 1)
     return places
+
+
+def _count_ahead(sizes: list[int], surely: Chances, drawn: Chances, draws: Chances, weights: Chances) -> Chances:
+    """The weight of each number of creatures ahead, when each block is ahead `surely` or if it wins the draw."""
+    creatures = sum(sizes)
+    ahead = np.zeros((creatures + max(sizes), *weights.shape))
+    ahead[0] = weights
+    reach = 1
+    for size, sure, draw in zip(sizes, surely, drawn, strict=True):
+        moved = ahead[:reach] * (sure + draws[:, None] * draw)
+        ahead[:reach] -= moved
+        ahead[size : size + reach] += moved
+        reach = min(reach + size, creatures)
+    summed: Chances = ahead[:creatures].sum(axis=1)
+    return summed
 
 
 def _cases(contest: Contest) -> tuple[np.ndarray, np.ndarray, Chances]:

@@ -9,6 +9,9 @@ from roundkeeper.formula import class_of, side_die, tie_rank, turns
 from roundkeeper.order import Mark, Order, Row, SideRoll
 from roundkeeper.plugins import PluginRuleset
 from roundkeeper.ruleset import Ruleset
+from roundkeeper.timing import Turn
+
+GroupKey = tuple[str | Formula, ...]
 
 
 def waits_to_the_end(ruleset: Ruleset, who: Combatant) -> bool:
@@ -17,8 +20,13 @@ def waits_to_the_end(ruleset: Ruleset, who: Combatant) -> bool:
 
 
 def share_key(ruleset: Ruleset, who: Combatant) -> str:
-    """Creatures with the same key share one roll when their formulas are the same too."""
+    """The same for creatures that may share a roll, and empty for one that never does."""
     return f"{who.side}/{who.kin}" if who.kin and ruleset.roll.by != "creature" else ""
+
+
+def group_key(kin: str, own: Sequence[Turn]) -> GroupKey:
+    """Identical creatures share their rolls when all of their turns have the same formulas."""
+    return (kin, *[turn.formula for turn in own if turn.formula is not None])
 
 
 def table_rolls(ruleset: Ruleset, rolled: Mapping[str, int], roller: Roller) -> list[SideRoll]:
@@ -52,7 +60,7 @@ def roll_rows(
     opening = now <= order.since
     by_side = side_die(ruleset)
     sides = {each.side: each for each in order.sides}
-    groups = {(row.kin, _unrolled(row.terms)): row for row in shared if row.kin and row.typed is None}
+    groups = _groups(shared)
     draw, roll = roller.draw, roller.roll
     rows = []
     for who in combatants:
@@ -70,19 +78,20 @@ def roll_rows(
             held[by_side] = sides[who.side].term
             side_draw = sides[who.side].draw if ruleset.ties.sides_roll_off else 0.0
 
+        mates = groups.setdefault(group_key(kin, own), []) if kin else []
         for number, (formula, label) in enumerate(own):
             if formula is None:
                 tie = (0.0, tie_rank(ruleset, who), draw())
                 row = Row(who.id, None, (), tie, who.side, first, "", ("end-of-round", *marks), declared)
-            elif kin and (mate := groups.get((kin, formula))):
+            elif number < len(mates):
+                mate = mates[number]
                 tie_with = (*mate.tie[:3], draw())
                 row = Row(who.id, mate.total, mate.terms, tie_with, who.side, first, kin, marks, declared)
             else:
                 terms, total = roll(tuple([held.get(term, term) for term in formula]) if held else formula)
                 tie_own = (side_draw, tie_rank(ruleset, who), draw(), draw() if kin else 0.0)
                 row = Row(who.id, total, terms, tie_own, who.side, first, kin, marks, declared)
-                if kin:
-                    groups[kin, formula] = row
+                mates.append(row)
             if len(own) > 1:
                 row.turn, row.label = number, label
                 held.update(zip(formula or (), row.terms, strict=True))
@@ -107,6 +116,19 @@ def _dealt_rows(
         tie = (-hand.tiebreak, tie_rank(ruleset, who), roller.draw())
         rows.append(Row(who.id, hand.total, (Term(hand.label, hand.total),), tie, who.side, since.get(who.id, now)))
     return rows
+
+
+def _groups(rows: Iterable[Row]) -> dict[GroupKey, list[Row]]:
+    """The rolls that a latecomer may join: for each group, one member's turns."""
+    members: dict[str, list[Row]] = {}
+    for row in rows:
+        if row.kin and row.typed is None:
+            members.setdefault(row.combatant, []).append(row)
+    groups = {}
+    for own in members.values():
+        own.sort(key=lambda row: row.turn)
+        groups[group_key(own[0].kin, [Turn(_unrolled(row.terms)) for row in own])] = own
+    return groups
 
 
 def _unrolled(terms: Formula) -> Formula:

@@ -10,8 +10,9 @@ from roundkeeper import limits
 from roundkeeper.dice import Roller, flat
 from roundkeeper.errors import InputError
 from roundkeeper.facts import Combatant
-from roundkeeper.formula import class_of
+from roundkeeper.formula import class_of, tie_rank
 from roundkeeper.order import Order, Row
+from roundkeeper.plugins import PluginRuleset
 from roundkeeper.rolling import roll_rows, table_rolls, waits_to_the_end
 from roundkeeper.ruleset import Ruleset
 
@@ -80,7 +81,7 @@ def amend(
     kept = [row for row in order.rows if row.combatant not in rolling]
     if reprice and ruleset.spending and order.round > order.since:
         priced = {row.combatant: row for row in kept if row.terms and row.typed is None}
-        same = [who for who in combatants if who.id in priced]
+        same = [who for who in combatants if who.id in priced and who.role == "creature"]
         fresh = roll_rows(ruleset, amended, same, {}, (), roller)
         changed = {
             row.combatant: replace(priced[row.combatant], total=row.total, terms=row.terms)
@@ -153,6 +154,8 @@ def _complete(
     present = {who.id: who for who in combatants}
     if len(present) < len(combatants):
         raise InputError("two combatants have the same id.")
+    if not isinstance(ruleset, PluginRuleset):
+        order.memory = None
     now = max(order.round, 1)
     since = first_rounds(before) if before else {}
     follows = leaders(combatants)
@@ -187,7 +190,7 @@ def _complete(
 
 
 def _unrolled_row(ruleset: Ruleset, who: Combatant, since: int, roller: Roller) -> Row | None:
-    row = Row(who.id, None, (), (0.0, -who.dex, roller.draw()), who.side, since)
+    row = Row(who.id, None, (), (0.0, tie_rank(ruleset, who), roller.draw()), who.side, since)
     if who.state == "defeated":
         return replace(row, marks=("defeated",))
     if who.role == "marker":

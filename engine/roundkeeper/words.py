@@ -10,9 +10,14 @@ from roundkeeper.errors import unknown
 Word = TypeVar("Word", bound=str)
 
 
-@lru_cache(maxsize=4096)
 def fold(text: str) -> str:
     """Keep the letters and digits alone, in lower case: ``"Long Sword"`` is ``"longsword"``."""
+    # A cache of long texts would let a few requests hold on to any amount of memory.
+    return _fold(text) if len(text) <= 200 else _fold.__wrapped__(text)
+
+
+@lru_cache(maxsize=4096)
+def _fold(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
 
 

@@ -28,6 +28,8 @@ from roundkeeper.systems.reader import (
     unreadable,
 )
 
+_LONG = re.compile(r"(?<![a-z])(r|round|rd|rnd|turn|hour|hr|minute|min|day)s?\b", re.IGNORECASE)
+
 
 class _Item(RuledItem, frozen=True, kw_only=True):
     speed: Value | Text = path("system.attack.speed", "")
@@ -79,7 +81,7 @@ def _actions(item: _Item) -> Iterator[Action]:
             # A natural weapon with a speed of 0 has none set, and is timed by size.
             yield replace(action, speed=speed if speed or action.weapons != (NATURAL,) else None)
     elif item.type == "spell":
-        long = bool(re.search(r"\b(rounds?|rds?|turns?|hours?|hrs?|minutes?|days?)\b", str(item.casting_time).lower()))
+        long = bool(_LONG.search(str(item.casting_time)))
         speed = None if long else _leading_number(item.casting_time)
         yield replace(cast("spell", item.level), label=item.name, item=item.id, long=long, speed=speed)
     else:

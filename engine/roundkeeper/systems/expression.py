@@ -41,9 +41,12 @@ _FUNCTIONS: dict[str, Callable[..., float]] = {
 @lru_cache(maxsize=1024)
 def evaluate(formula: str) -> Amount:
     """Raise `InputError` for a formula that is not arithmetic on numbers and plain dice."""
-    text = re.sub(r"\[[^\]]*\]", "", formula[:500]).strip().lower()
+    if len(formula) > 500:
+        raise InputError(f'"{formula[:80]}" is too large.')
+    text = " ".join(re.sub(r"\[[^\]]*\]", "", formula).lower().split())
     text = re.sub(r"\b([0-9]*)d([0-9]+)\b", lambda found: f"dice({int(found[1] or 1)}, {int(found[2])})", text)
-    if not re.fullmatch(r"[a-z0-9+\-*/(),.\s]*", text):
+    # Python would read "0x10" as a number, and print a warning for "1if".
+    if not re.fullmatch(r"[a-z0-9+\-*/(),. ]*", text) or re.search("[0-9.][a-z]", text):
         raise InputError(f'"{formula[:80]}" is not a formula.')
     try:
         amount = _evaluate(ast.parse(re.sub(r"(?<![0-9.])0+(?=[0-9])", "", text) or "0", mode="eval").body)

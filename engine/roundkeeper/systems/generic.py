@@ -1,7 +1,9 @@
 """Any game system: weapons are known by name, and the GM says where Dexterity, size and the bonus are."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from roundkeeper import limits
 from roundkeeper.actions import attack, cast
 from roundkeeper.dice import flat
 from roundkeeper.errors import InputError
@@ -12,6 +14,7 @@ from roundkeeper.weapons import WEAPONS, identify
 from roundkeeper.words import fold
 
 _FACTS = {"dex": "Dexterity", "size": "size", "bonus": "the initiative bonus"}
+_PLUS = re.compile(r"\+ ?([0-9])\b")
 _SHORT_SIZES: dict[str, Size] = {"sm": "small", "med": "medium", "lg": "large", "grg": "gargantuan"}
 
 
@@ -22,15 +25,17 @@ def size_named(word: str) -> Size | None:
 
 
 def weapon_by_name(item: RuledItem, *, made: bool, ranged: bool = False) -> Iterator[Action]:
-    """The attacks of an item that is known by its name alone."""
-    weapons = identify(item.name, made=made)
+    """The attacks of an item that is known by its name alone, such as "Long sword +1"."""
+    magic = _PLUS.search(item.name)
+    weapons = identify(_PLUS.sub("", item.name), made=made)
     base = WEAPONS[weapons[-1]] if weapons and weapons != (NATURAL,) else None
     kinds: list[Kind] = ["ranged"] if ranged or (base and base.ranged) else ["melee"]
     if base and "thrown" in base.traits and kinds == ["melee"]:
         kinds.append("ranged")
     for number, kind in enumerate(kinds):
         label = f"{item.name} (thrown)" if number else item.name
-        yield attack(kind, label, weapons, base.traits if base else (), damage=base and base.damage, item=item.id)
+        traits, plus = base.traits if base else (), int(magic[1]) if magic else 0
+        yield attack(kind, label, weapons, traits, damage=base and base.damage, plus=plus, item=item.id)
 
 
 def read_paths(sheet: Raw, who: Combatant, paths: dict[str, str]) -> list[str]:
@@ -51,9 +56,9 @@ def _set(who: Combatant, fact: str, text: str) -> bool:
         amount = evaluate(text)
     except InputError:
         return False
-    if fact == "bonus":
+    if fact == "bonus" and sum(dice.count for dice in amount.dice) <= limits.SHEET_DICE:
         who.bonuses = tuple(amount.terms("Initiative bonus"))
-    elif text and not amount.dice and 0 <= amount.number <= 100:
+    elif fact == "dex" and text.strip() and not amount.dice and 0 <= amount.number <= 100:
         who.dex = int(amount.number)
     else:
         return False
@@ -83,7 +88,7 @@ class GenericReader:
         weapons = [
             item.overrule(action)
             for item in items
-            if item.type == "weapon" or item.ruled_kind or fold(item.name) in WEAPONS
+            if item.type == "weapon" or item.ruled_kind or fold(_PLUS.sub("", item.name)) in WEAPONS
             for action in weapon_by_name(item, made=True)
         ]
         unarmed = [] if weapons else [attack("melee", "Attack", (NATURAL,))]

@@ -1,6 +1,5 @@
 """A Foundry combat as the module sends it, and the combatants that it comes to."""
 
-from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -8,7 +7,7 @@ from msgspec.structs import replace
 
 from roundkeeper import limits
 from roundkeeper.dice import parse_dice, spelled
-from roundkeeper.errors import InputError, PluginError
+from roundkeeper.errors import InputError
 from roundkeeper.facts import Action, Circumstance, Combatant, Spend
 from roundkeeper.menu import declare
 from roundkeeper.ruleset import Ruleset, Value
@@ -89,7 +88,8 @@ def read_table(table: Table, ruleset: Ruleset) -> tuple[list[Combatant], list[st
     """The combatants, and notes for the GM. A sheet that cannot be read never stops the round."""
     limits.check_combatants(len(table.entries))
     reader = reader_for(table.world.system)
-    spent = _read_ledger(reader, table.ledger) if table.ledger and ruleset.spending else {}
+    spent, failed = _read_ledger(reader, table.ledger) if table.ledger and ruleset.spending else ({}, {})
+    surprised = set(table.surprised)
     by_actor = {entry.actor: entry.id for entry in table.entries if entry.actor}
     combatants = []
     notes: list[str] = []
@@ -98,14 +98,14 @@ def read_table(table: Table, ruleset: Ruleset) -> tuple[list[Combatant], list[st
         if entry.sheet:
             try:
                 notes += reader.read(entry.sheet, who, table.world)
-            except Exception as error:  # noqa: BLE001 - a plugin's reader can raise anything
+            except (Exception, SystemExit) as error:  # noqa: BLE001 - a plugin's reader can raise anything
                 who = _blank(entry)
                 notes.append(f"{who.name}: the sheet could not be read ({error!r}), so it has no bonus.")
             if not entry.sheet.keys().isdisjoint(RULINGS):
                 notes += _apply_rulings(entry.sheet, who)
         plan = entry.plan
         who.leader = by_actor.get(who.leader, "") if plan.leader is None else plan.leader
-        who.surprised |= plan.surprised or who.side in table.surprised
+        who.surprised |= plan.surprised or who.side in surprised
         who.edge, who.boon = plan.edge, plan.boon
         if plan.circumstances:
             who.circumstances = tuple(dict.fromkeys(who.circumstances + plan.circumstances))
@@ -114,6 +114,8 @@ def read_table(table: Table, ruleset: Ruleset) -> tuple[list[Combatant], list[st
         if ruleset.actions and who.role == "creature":
             who.declared = declare(ruleset, who, plan.declared)
         who.spent = spent.get(who.id, ())
+        if who.id in failed:
+            notes.append(f"{who.name}: the chat cards could not be read ({failed[who.id]}). Add the spends by hand.")
         combatants.append(who)
     return combatants, list(dict.fromkeys(notes))
 
@@ -140,24 +142,23 @@ def _apply_rulings(sheet: Raw, who: Combatant) -> list[str]:
     return unreadable(who, unread)
 
 
-def _read_ledger(reader: Reader, ledger: Ledger) -> dict[str, tuple[Spend, ...]]:
+def _read_ledger(reader: Reader, ledger: Ledger) -> tuple[dict[str, tuple[Spend, ...]], dict[str, str]]:
+    """Each combatant's spends, and the error for each one whose events the reader failed on."""
+    failed = {}
     events: dict[str, dict[str, Event]] = {}
     for event in sorted(ledger.events, key=lambda event: (event.round, event.at)):
         events.setdefault(event.combatant, {})[event.id] = event
     spent: dict[str, dict[str, Spend]] = {}
     for combatant, own in events.items():
         now = {key for key, event in own.items() if event.round == ledger.round}
-        if now:
-            spent[combatant] = {spend.id: spend for spend in _spends(reader, own.values()) if spend.id in now}
+        if not now:
+            continue
+        try:
+            spent[combatant] = {spend.id: spend for spend in reader.spends(list(own.values())) if spend.id in now}
+        except (Exception, SystemExit) as error:  # noqa: BLE001 - a player writes the message, a plugin may read it
+            failed[combatant] = repr(error)[:200]
     for edit in ledger.edits:
         own_spends = spent.setdefault(edit.combatant, {})
         read = own_spends.get(edit.id) or Spend(edit.id, Action("other", edit.label), edit.id)
         own_spends[edit.id] = replace(read, cost=edit.cost)
-    return {combatant: tuple(spends.values()) for combatant, spends in spent.items()}
-
-
-def _spends(reader: Reader, events: Iterable[Event]) -> list[Spend]:
-    try:
-        return list(reader.spends(list(events)))
-    except Exception as error:
-        raise PluginError(f"The game system's reader failed on a chat message: {error!r}") from error
+    return {combatant: tuple(spends.values()) for combatant, spends in spent.items()}, failed
