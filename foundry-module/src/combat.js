@@ -158,8 +158,8 @@ export function extendCombat() {
       if (moved) this.turns = sorted;
       super._onUpdate(changed, options, userId);
       if (moved) this.setupTurns();
-      const navigated = "round" in changed || "turn" in changed || mark?.handover !== undefined;
-      if (navigated && (mark || options.turnEvents !== false)) this._runTurnEvents(mark?.handover);
+      const navigated = mark || "round" in changed || "turn" in changed;
+      if (navigated && options.turnEvents !== false) this._runTurnEvents(mark?.handover);
       else keepUp(this);
     }
 

@@ -267,7 +267,6 @@ async function passTurn(combat, waiting, current, round = combat.round) {
       owed: waiting.filter((id) => waiting.indexOf(id) > waiting.indexOf(next ?? "") && moved.indexOf(id) < place),
     },
     turn: next ? { id: next } : null,
-    mark: { handover: false },
     // Foundry may have put the index there already, and an update that changes nothing is not sent.
     state: { turnToken: foundry.utils.randomID() },
   });

@@ -49,7 +49,8 @@ export const moduleSocket = strict("game.socket", {
     return connection.readyState === WebSocket.OPEN;
   },
   on(channel, listener) {
-    if (!channel.startsWith("module.")) notModelled(`the socket event "${channel}"`);
+    // The typings make this a Socket.IO client, which fires "connect" on each reconnection. Here none happens.
+    if (!channel.startsWith("module.") && channel !== "connect") notModelled(`the socket event "${channel}"`);
     channels.set(channel, [...(channels.get(channel) ?? []), listener]);
   },
   off(channel, listener) {

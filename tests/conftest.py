@@ -1,0 +1,16 @@
+import os
+
+import pytest
+
+
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="every version, switch and ruleset, and a long random table")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI everything is there, so a test that skips has failed."""
+    report = yield
+    if report.skipped and os.environ.get("ROUNDKEEPER_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"skipped: {report.longrepr}"
+    return report
