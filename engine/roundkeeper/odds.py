@@ -25,9 +25,9 @@ from roundkeeper.rolling import group_key, share_key, table_rolls, waits_to_the_
 from roundkeeper.rounds import decide, leaders
 from roundkeeper.ruleset import Ruleset
 
-EXACT_WORK = 1.5e8
+EXACT_WORK = 1e9
 """Array steps that take about a second."""
-SAMPLED_ROWS = 150_000
+SAMPLED_ROWS = 200_000
 """Rows that take about a second to roll and count."""
 
 

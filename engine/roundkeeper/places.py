@@ -18,6 +18,8 @@ from roundkeeper.facts import Combatant
 
 _CELLS = 100_000
 """The size of one batch of the work. It bounds the memory, and fits a processor's cache."""
+_CASES = 1_000_000
+"""The most cases times blocks, all of which are held in memory at once."""
 
 
 class Block(NamedTuple):
@@ -56,6 +58,8 @@ class Contest(NamedTuple):
         if len(self.sides()) > 6 or len(self.rivals()) > 6:
             return math.inf
         cases: int = len(self.side_die[1]) ** len(self.sides()) * math.factorial(len(self.rivals()))
+        if cases * len(self.blocks) > _CASES:
+            return math.inf
         totals = sum(len(block.own[1]) if block.own else 1 for block in self.blocks)
         creatures = sum(len(block.members) for block in self.blocks)
         return cases * totals * len(self.blocks) * (self.nodes() * (creatures + 4) + 20)
