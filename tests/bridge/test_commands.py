@@ -1,0 +1,152 @@
+"""rulesets, roll, odds and demo."""
+
+import json
+import tomllib
+
+import pytest
+
+from tests.bridge.running import AMBUSH, SECOND_EDITION, SLOW_SPELLS, free_port
+from tests.engine.fights import ALL
+
+
+def printed(done):
+    return json.loads(done.stdout)
+
+
+def totals(done, round=1):
+    return {row["name"]: row["total"] for row in printed(done)["rounds"][round - 1]["order"]}
+
+
+def test_rulesets_lists_each_id_and_name(cli):
+    listed = printed(cli("rulesets", "--json"))
+    assert {each["id"] for each in listed if each["name"]} >= set(ALL)
+    assert {line.split()[0] for line in cli("rulesets").stdout.splitlines()} >= set(ALL)
+
+
+def test_a_printed_ruleset_is_a_file_that_plays_the_same(cli, tmp_path):
+    text = cli("rulesets", "greyhawk").stdout
+    assert tomllib.loads(text)["first"] == "low"
+    (tmp_path / "copy.toml").write_text(text)
+    own, copy = (cli("roll", AMBUSH, "--json", "--seed", 1, "--ruleset", name) for name in ("greyhawk", "copy.toml"))
+    assert printed(own)["rounds"] == printed(copy)["rounds"]
+
+
+def test_roll_prints_the_2e_example_with_a_row_for_each_turn(cli):
+    found = printed(cli("roll", SECOND_EDITION, "--json"))
+    (first,) = found["rounds"]
+    assert (found["ruleset"], first["round"]) == ("group-speed", 1)
+    assert [row["total"] for row in first["order"]] == [7, 11, 11, 14, 14, 15]
+    assert [row["total"] for row in first["order"] if row["name"] == "Markel"] == [11, 14]
+    assert [term["value"] for term in first["order"][0]["terms"]] == [4, 3]
+    assert cli("roll", SECOND_EDITION).stdout.count("simultaneous") == 4
+
+
+def test_dice_forces_every_rule_die_and_the_ruleset_option_wins(cli):
+    assert totals(cli("roll", AMBUSH, "--json", "--dice", "max"))["Fighter"] == 6 + 8 + 8
+    done = cli("roll", AMBUSH, "--json", "--dice", "min", "--ruleset", "resource", "--rounds", 2)
+    assert (totals(done)["Rogue"], totals(done, 2)["Wizard"], totals(done, 2)["Fighter"]) == (1 + 4 + 3, 10, 20 - 7 - 2)
+
+
+def test_a_seed_gives_the_same_fight_and_none_gives_another(cli):
+    seeded, free = (
+        {cli("roll", AMBUSH, "--rounds", 5, *seed).stdout for _ in range(2)} for seed in (["--seed", 0], [])
+    )
+    assert (len(seeded), len(free)) == (1, 2)
+
+
+def test_an_encounters_ruleset_file_is_looked_for_beside_it(cli, tmp_path):
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "sub" / "mine.toml").write_text('extends = "score"\nroll.base = 30')
+    (tmp_path / "sub" / "fight.toml").write_text('ruleset = "mine.toml"\n[[combatant]]\nname = "Zoë 龍"', "utf-8")
+    assert totals(cli("roll", "sub/fight.toml", "--json", PYTHONIOENCODING="ascii")) == {"Zoë 龍": 30}
+    assert "30" in cli("roll", "sub/fight.toml", PYTHONIOENCODING="ascii").stdout
+
+
+@pytest.mark.parametrize("command", ["roll", "odds"])
+def test_notices_go_to_standard_error_once(cli, tmp_path, command):
+    (tmp_path / "fight.toml").write_text('[[combatant]]\nname = "A"\nnumber = 2\nclasses.witch = 1')
+    done = cli(command, "fight.toml", "--ruleset", "class-die", "--json")
+    assert printed(done)
+    assert done.stderr.count("witch") == 1
+
+
+def test_a_name_cannot_steer_the_terminal(cli, tmp_path):
+    (tmp_path / "fight.toml").write_text('[[combatant]]\nname = "A\\u001b[2J"')
+    assert "\x1b" not in cli("roll", "fight.toml").stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "named"),
+    [
+        (["roll", "missing.toml"], ["missing.toml", "cannot be read"]),
+        (["roll", "."], ["cannot be read"]),
+        (["roll", "bad.toml"], ["bad.toml", "Orc", 'Did you mean "dagger"']),
+        (["odds", "bad.toml"], ["bad.toml", "Orc", 'Did you mean "dagger"']),
+        (["roll", AMBUSH, "--ruleset", "greyhak"], ["--ruleset", 'Did you mean "greyhawk"']),
+        (["roll", AMBUSH, "--ruleset", "bad.toml"], ["bad.toml", "unknown key"]),
+        (["roll", AMBUSH, "--rounds", 1_000_000], ["1,000,000", "fewer rounds"]),
+        (["roll", AMBUSH, "--engine", "localhost"], ["--engine", "whole link"]),
+        (["odds", AMBUSH, "--plot", "odds.doc"], ["odds.doc", ".png"]),
+        (["rulesets", "clas-die"], ['Did you mean "class-die"']),
+        (["serve", "--public-url", "nowhere"], ["--public-url", "https://"]),
+        (["serve", "--port", 0, "--host", "x" * 64], ["--host", "127.0.0.1"]),
+        (["install", "--zip", "missing/module.zip"], ["module.zip"]),
+    ],
+    ids=lambda value: str(value[0]),
+)
+def test_bad_input_is_exit_2_and_one_message_with_the_place_and_the_fix(cli, tmp_path, words, named):
+    (tmp_path / "bad.toml").write_text('[[combatant]]\nname = "Orc"\ndeclare = ["melee dager"]')
+    done = cli(*words, status=2)
+    (message,) = [line for line in done.stderr.splitlines() if line.startswith("roundkeeper: ")]
+    assert (done.stdout, [word for word in named if word not in message]) == ("", [])
+
+
+@pytest.mark.parametrize("option", [["--rounds", 0], ["--dice", "mid"], ["--seed", 2**64]])
+def test_a_bad_option_is_exit_2(cli, option):
+    cli("roll", AMBUSH, *option, status=2)
+
+
+class TestThroughAnEngine:
+    @pytest.mark.parametrize("ruleset", ["resource", "Group Speed", SLOW_SPELLS], ids=["id", "typed id", "file"])
+    def test_the_result_is_the_same(self, cli, server, ruleset):
+        words = ["roll", AMBUSH, "--json", "--seed", 5, "--rounds", 3, "--ruleset", ruleset]
+        assert cli(*words, "--engine", server.link).stdout == cli(*words).stdout
+
+    def test_a_file_that_extends_a_file_travels_whole(self, cli, server, tmp_path):
+        (tmp_path / "mine.toml").write_text(f"extends = '{SLOW_SPELLS}'")
+        done = cli("roll", AMBUSH, "--json", "--dice", "max", "--ruleset", "mine.toml", "--engine", server.link)
+        assert totals(done)["Wizard"] == 12
+
+    def test_a_wrong_key_an_unknown_id_and_no_engine_are_each_named(self, cli, server):
+        assert "does not accept the key" in cli("roll", AMBUSH, "--engine", server.link + "x", status=2).stderr
+        assert "Did you mean" in cli("roll", AMBUSH, "--ruleset", "sid", "--engine", server.link, status=2).stderr
+        away = cli("roll", AMBUSH, "--engine", f"ws://127.0.0.1:{free_port()}/#secret", status=2).stderr
+        assert ("roundkeeper serve" in away, "secret" in away) == (True, False)
+
+
+def test_odds_prints_an_object_for_each_ruleset(cli):
+    greyhawk, resource = printed(
+        cli("odds", AMBUSH, "--json", "--ruleset", "greyhawk", "--ruleset", "resource", "--round", 2)
+    )
+    assert (greyhawk["ruleset"], resource["ruleset"]) == ("greyhawk", "resource")
+    goblin = next(each for each in greyhawk["combatants"] if each["name"] == "Goblin 1")
+    assert (goblin["mean"], goblin["totals"]["2"], len(goblin["places"])) == (8, pytest.approx(1 / 48), 6)
+    assert [each["places"][0] for each in resource["combatants"]] == pytest.approx([0, 0, 0, 0.5, 0.5, 0])
+
+
+def test_sampled_odds_say_so_with_the_margin(cli, tmp_path):
+    (tmp_path / "fight.toml").write_text("".join(f'[[combatant]]\nname = "{n}"\nside = "{n}"\n' for n in range(9)))
+    assert "sampled from" in (text := cli("odds", "fight.toml", "--ruleset", "side-d6").stdout)
+    assert "±" in text
+
+
+def test_several_rulesets_stand_side_by_side_and_can_be_drawn(cli, tmp_path):
+    done = cli("odds", AMBUSH, "--ruleset", "standard", "--ruleset", SLOW_SPELLS, "--plot", "odds.png")
+    assert done.stdout.splitlines()[0].split() == ["Standard", "Slow", "spells"]
+    assert (tmp_path / "odds.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_demo_plays_each_ruleset_and_leaves_nothing_behind(cli, tmp_path):
+    done = cli("demo")
+    assert [name for name in ALL if f"== {name}:" not in done.stdout] == []
+    assert (done.stderr, list(tmp_path.iterdir())) == ("", [])

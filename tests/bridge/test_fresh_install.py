@@ -1,0 +1,93 @@
+"""Install as a user does: outside the checkout, on a machine with no Node."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from functools import partial
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+
+from tests.bridge.running import AMBUSH, ROOT, get, plays, run, serving
+from tests.engine.fights import ALL
+
+
+def path_without_node(folder):
+    """A PATH with every program of the machine but Node's."""
+    folder.mkdir()
+    for source in map(Path, [*os.defpath.split(os.pathsep), Path(shutil.which("git")).parent]):
+        for program in source.glob("*"):
+            if not program.name.startswith(("node", "npm", "npx")) and not os.path.lexists(folder / program.name):
+                (folder / program.name).symlink_to(program)
+    assert shutil.which("node", path=folder) is None
+    return str(folder)
+
+
+def repository_of_the_working_tree(folder, call):
+    for name in call("git", "-C", ROOT, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0"):
+        if (ROOT / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name)
+    git = partial(call, "git", "-C", folder, "-c", "user.name=Test", "-c", "user.email=test@example.com")
+    git("init")
+    git("add", ".")
+    git("-c", "commit.gpgsign=false", "commit", "--no-verify", "-m", "Snapshot")
+    return folder
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it builds its PATH from symbolic links")
+def test_a_wheel_and_a_git_url_each_give_a_working_product_that_takes_plugins(tmp_path):
+    path = path_without_node(tmp_path / "bin")
+    inherited = {key: value for key, value in os.environ.items() if not key.startswith(("PYTHONPATH", "GIT_"))}
+
+    def call(*words):
+        done = subprocess.run(words, env=inherited | {"PATH": path}, cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    source = repository_of_the_working_tree(tmp_path / "source", call)
+    pip = partial(call, sys.executable, "-m", "pip")
+    pip("wheel", "--no-deps", "--wheel-dir", tmp_path, source)
+    (wheel,) = tmp_path.glob("*.whl")
+
+    libraries = None
+    for name, what in [("from-wheel", wheel), ("from-git", f"git+{source.as_uri()}")]:
+        home = tmp_path / name
+        venv.create(home, symlinks=True)
+        (packages,) = home.glob("lib/python*/site-packages")
+        install = partial(pip, "--python", home / "bin" / "python", "install", "--no-compile")
+        # The second environment borrows the libraries of the first.
+        install(what, *(["--no-deps"] if libraries else []))
+        if libraries:
+            (packages / "libraries.pth").write_text(str(libraries))
+        libraries = packages
+        assert str(home) in call(home / "bin" / "python", "-c", "import roundkeeper; print(roundkeeper.__file__)")
+
+        options = {"command": [home / "bin" / "roundkeeper"], "PATH": path, "PYTHONPATH": ""}
+        cli = partial(run, home, **options)
+        demo = cli("demo").stdout
+        assert [ruleset for ruleset in ALL if f"== {ruleset}:" not in demo] == []
+        cli("install", "--data-path", "foundry", "--zip", "module.zip")
+        assert (home / "foundry" / "Data" / "modules" / "roundkeeper" / "module.json").is_file()
+        with ZipFile(home / "module.zip") as archive:
+            assert b"@msgpack/msgpack" in archive.read("THIRD-PARTY-NOTICES.txt")
+        with serving(home, **options) as server, server.linked() as link:
+            assert plays(link)
+            assert get(server.port, "/module.zip") == (200, (home / "module.zip").read_bytes())
+
+    cli("odds", AMBUSH, "--plot", "odds.svg")
+    install(source / "examples" / "cards")
+    (packages / "broken-1.dist-info").mkdir()
+    (packages / "broken-1.dist-info" / "METADATA").write_text("Name: broken\nVersion: 1\n")
+    (packages / "broken-1.dist-info" / "entry_points.txt").write_text("[roundkeeper.rulesets]\nbroken = gone:X\n")
+    listed = cli("rulesets")
+    assert ("cards" in listed.stdout, '"broken"' in listed.stderr) == (True, True)
+    words = ["roll", AMBUSH, "--ruleset", "cards", "--rounds", 3, "--seed", 1, "--json"]
+    dealt = json.loads(cli(*words).stdout)
+    assert [len({row["terms"][0]["label"] for row in each["order"]}) for each in dealt["rounds"]] == [6, 6, 6]
+    with serving(home, **options) as server:
+        assert json.loads(cli(*words, "--engine", server.link).stdout) == dealt
