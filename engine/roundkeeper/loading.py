@@ -60,7 +60,8 @@ def names_file(name: str | Path, folder: Path) -> bool:
     """Whether `name` is meant as a file and not as an id."""
     if isinstance(name, Path):
         return True
-    return name not in BUILT_IN and (any(mark in name for mark in "./\\") or (folder / name[:200]).is_file())
+    has_path_mark = any(mark in name.rstrip(".") for mark in "./\\")
+    return name not in BUILT_IN and (has_path_mark or (folder / name[:200]).is_file())
 
 
 def split(text: str) -> tuple[str | None, Table]:

@@ -38,6 +38,10 @@ def test_a_byte_order_mark_crlf_letter_case_and_accents_change_nothing(tmp_path)
         assert (ruleset.name, dice(ruleset, who(classes={"SORCIE\u0300RE": 1}))) == ("Règle", [6, 20])
 
 
+def test_a_full_stop_after_an_id_does_not_make_it_a_file():
+    assert load_ruleset("Greyhawk.").id == "greyhawk"
+
+
 def test_a_ruleset_with_no_name_takes_its_files_however_long(tmp_path):
     (tmp_path / f"{'x' * 100}.toml").write_text('extends = "side"')
     assert load_ruleset(tmp_path / f"{'x' * 100}.toml").name.startswith("xxx")

@@ -90,10 +90,10 @@ class TestAnyOtherSystem:
         result, (note,) = read("other", {"dex": 14})
         assert (result, "size, the initiative bonus" in note) == ([3], True)
 
-    @pytest.mark.parametrize("name", ["Long Sword +2", "+2 longsword", "Sword, long +2"])
+    @pytest.mark.parametrize("name", ["Long Sword +1", "+1 longsword", "Sword, long +1"])
     @pytest.mark.parametrize("type", ["weapon", "gear"])
     def test_a_magic_plus_is_read_from_the_name(self, name, type):
-        assert read("other", carrying(name, type), "group-speed")[0] == [1 + 5 - 2]
+        assert read("other", carrying(name, type), "group-speed")[0] == [1 + 5 - 1]
 
     def test_a_bonus_of_too_many_dice_is_left_out(self):
         result, (note,) = read("other", {"dex": 10, "size": "m", "init": "60d6 + 60d6"})
