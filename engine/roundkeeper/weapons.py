@@ -126,15 +126,24 @@ def _named_in(words: list[str], table: dict[str, Weapon]) -> str | None:
     return next((run for run in runs if run in table), None)
 
 
+def _words(name: str) -> list[str]:
+    # Catalogues write "Crossbow, light".
+    return [fold(word) for word in re.findall(r"[\w'’]+", " ".join(reversed(name[:200].split(","))))]
+
+
+@lru_cache(maxsize=4096)
+def weapon_named(name: str) -> str:
+    """The id of the weapon whose name this is, with nothing added. Empty if there is none."""
+    return next((text for text in (fold(name), "".join(_words(name))) if text in WEAPONS), "")
+
+
 @lru_cache(maxsize=4096)
 def identify(name: str, base: str = "", *, made: bool = True) -> tuple[str, ...]:
     """The ids that an item goes by, the most exact first.
 
     `base` is the base item on the sheet, and `made` says that the sheet calls it a made weapon.
     """
-    # Catalogues write "Crossbow, light".
-    words = [fold(word) for word in re.findall(r"[\w'’]+", " ".join(reversed(name[:200].split(","))))]
-    whole = next((text for text in (fold(name), "".join(words)) if text in WEAPONS), "")
+    words, whole = _words(name), weapon_named(name)
     if whole in BASE:
         return (whole,)
     if base in BASE:

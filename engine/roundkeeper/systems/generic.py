@@ -10,7 +10,7 @@ from roundkeeper.errors import InputError
 from roundkeeper.facts import NATURAL, SIZES, Action, Combatant, Kind, Size, Spend, modifier
 from roundkeeper.systems.expression import evaluate
 from roundkeeper.systems.reader import Event, Fields, Raw, RuledItem, Shape, World, distinct, shape_of, tolerant
-from roundkeeper.weapons import WEAPONS, identify
+from roundkeeper.weapons import WEAPONS, identify, weapon_named
 from roundkeeper.words import fold
 
 _FACTS = {"dex": "Dexterity", "size": "size", "bonus": "the initiative bonus"}
@@ -88,7 +88,7 @@ class GenericReader:
         weapons = [
             item.overrule(action)
             for item in items
-            if item.type == "weapon" or item.ruled_kind or fold(_PLUS.sub("", item.name)) in WEAPONS
+            if item.type == "weapon" or item.ruled_kind or weapon_named(_PLUS.sub("", item.name))
             for action in weapon_by_name(item, made=True)
         ]
         unarmed = [] if weapons else [attack("melee", "Attack", (NATURAL,))]
