@@ -132,7 +132,7 @@ function updateFor(combat, change, round) {
     state.names = Object.fromEntries(unnamed.map((each) => [each.id, each.name]));
   }
 
-  const turn = turnIndex(combat, ids, change.turn);
+  const turn = turnIndex(combat, ids, change);
   if (turn !== combat.turn || round !== combat.round) data.turn = turn;
   if (record) {
     const under = round === combat.round && stored.shown === round && combat.combatant && turn !== null;
@@ -147,18 +147,17 @@ function updateFor(combat, change, round) {
 /**
  * @param {RK.Fight} combat
  * @param {string[]} ids  The rows as they will stand.
- * @param {Change["turn"]} wanted
+ * @param {Change} change
  * @returns {number | null}
  */
-function turnIndex(combat, ids, wanted) {
+function turnIndex(combat, ids, { turn: wanted, record }) {
   if (wanted === null || !ids.length) return null;
-  if (wanted === "last") return ids.length - 1;
-  if (typeof wanted === "number") return Math.min(Math.max(wanted, 0), ids.length - 1);
-  if (wanted === "first")
-    return Math.max(
-      ids.findIndex((id) => takesTurn(combat, id)),
-      0,
-    );
+  // A second row that is about to be deleted must not be given the turn.
+  const surplus = record ? secondRows(combat, record).surplus : [];
+  const staying = ids.filter((id) => !surplus.includes(id));
+  if (wanted === "last") return ids.indexOf(staying[staying.length - 1]);
+  if (typeof wanted === "number") return ids.indexOf(staying[Math.min(Math.max(wanted, 0), staying.length - 1)]);
+  if (wanted === "first") return ids.indexOf(staying.find((id) => takesTurn(combat, id)) ?? staying[0]);
   const id = wanted?.id ?? combat.combatant?.id;
   return id && ids.includes(id) ? ids.indexOf(id) : null;
 }
@@ -187,9 +186,8 @@ function crossings(combat, ids, turn, change) {
   const rowOf = (/** @type {string} */ id) => (old ? ranksOf(old).rows.get(id) : { marks: [] });
   const due = (/** @type {string} */ id) =>
     old?.owed?.includes(id) || (rowOf(id) && !rowOf(id)?.marks?.some((mark) => mark === "defeated"));
-  const rowless = (/** @type {string} */ id) => change.record && !ranksOf(change.record).rows.has(id);
   return {
-    owed: ids.filter((id, place) => waiting.has(id) && due(id) && (place < turn || rowless(id))),
+    owed: ids.filter((id, place) => waiting.has(id) && due(id) && place < turn),
     done: ids.filter((id, place) => place > turn && !waiting.has(id)),
   };
 }

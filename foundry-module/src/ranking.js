@@ -22,8 +22,8 @@ export function ranksOf(record) {
   const rows = new Map(record.order.rows.map((row) => [rowId(row), row]));
   const ids = [...(record.line ?? rows.keys())];
   for (const [id, after] of record.moves ?? []) {
-    if (!ids.includes(id) || (after !== null && !ids.includes(after))) continue;
-    ids.splice(ids.indexOf(id), 1);
+    if (after !== null && !ids.includes(after)) continue;
+    if (ids.includes(id)) ids.splice(ids.indexOf(id), 1);
     ids.splice(after === null ? 0 : ids.indexOf(after) + 1, 0, id);
   }
   const moved = new Set(record.moves?.map(([id]) => id));
@@ -68,7 +68,7 @@ export function compare(record, a, b) {
   const ranks = ranksOf(record);
   const [one, other] = [numberOf(a.initiative), numberOf(b.initiative)];
   const place = (/** @type {string} */ id, /** @type {number | null} */ number) => {
-    const ranked = record.line || ranks.rows.get(id)?.total === number;
+    const ranked = record.line || (ranks.rows.get(id)?.total ?? null) === number;
     return (ranked ? ranks.places.get(id) : undefined) ?? ranks.gap(number);
   };
   const [idA, idB] = [a.id ?? "", b.id ?? ""];

@@ -33,7 +33,9 @@ export function present(combat, record) {
     const creature = combat.combatants.get(row.combatant);
     return creature && (creature.isDefeated || !row.marks?.includes("defeated"));
   });
-  return rows.length === record.order.rows.length ? record : { ...record, order: { ...record.order, rows } };
+  if (rows.length === record.order.rows.length) return record;
+  const left = record.order.rows.filter((row) => !combat.combatants.has(row.combatant));
+  return { ...record, order: { ...record.order, rows }, gone: [...(record.gone ?? []), ...left] };
 }
 
 /**

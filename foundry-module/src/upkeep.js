@@ -118,7 +118,7 @@ export function registerHooks() {
   Hooks.on("updateCombat", (combat, changed, options, userId) => {
     const mark = markOf(options);
     const record = inForce(combat);
-    if (mark && ("round" in changed || (mark.decided && "turn" in changed && combat.turn === 0))) {
+    if (mark && ("round" in changed || (mark.decided && options.turnEvents !== false))) {
       noteRoundChange(combat, options.direction ?? 1);
     }
     if (mark) tellOtherTrackers(combat, options, userId);

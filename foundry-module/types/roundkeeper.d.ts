@@ -54,6 +54,8 @@ declare global {
       delayed?: string[];
       /** While the table declares: last round's rows, which the tracker still shows. */
       line?: string[];
+      /** For the history: the rows of those who left the fight in this round. */
+      gone?: Row[];
       /** The engine did not answer, so this is last round's order. */
       stale?: boolean;
       /** Effects end at the round's boundary. */

@@ -59,6 +59,11 @@ def owned(actor, owner=None, name=None):
     return actor | {"name": token["name"], "prototypeToken": token, "ownership": {owner: 3} if owner else {}}
 
 
+def weapon(name):
+    attack = {"_id": "attack0000000000", "type": "attack", "activation": {"type": "action"}}
+    return {"name": name, "type": "weapon", "system": {"type": {"value": "martialM"}, "activities": {attack["_id"]: attack}}}
+
+
 def four():
     """Ann (Alice's) is the fastest, then the Ogre, Bo (Bob's) and the Wolf."""
     return [creature("Ann", 8, "alice"), creature("Ogre", 6), creature("Bo", 4, "bob"), creature("Wolf", 2)]

@@ -37,7 +37,7 @@ export async function rollInto(combat, ids, { asks = [], ...options } = {}) {
   if (!reply) return false;
   const before = standing(combat);
   const whole = options.again && creatures(combat).every((each) => ids.includes(idOf(each)));
-  const rerolled = new Set(before.order.rows.filter((row) => ids.includes(row.combatant)).map(rowId));
+  const rerolled = new Set([...ids, ...before.order.rows.filter((row) => ids.includes(row.combatant)).map(rowId)]);
   const moves = before.moves?.filter(([id]) => !rerolled.has(id));
   const record = recordFrom(reply, { ...before, moves, stale: before.stale && !whole });
 

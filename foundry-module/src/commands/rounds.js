@@ -136,7 +136,11 @@ export async function advance(combat, round, how) {
   const before = known() ?? leaving().record;
   const declaring = reply && asks() && (known() ? known()?.line : reply.waiting.length);
   const record = reply
-    ? recordFrom(reply, { stale: known()?.stale, line: declaring ? combat.turns.map(idOf) : undefined })
+    ? recordFrom(reply, {
+        stale: known()?.stale,
+        gone: known()?.gone,
+        line: declaring ? combat.turns.map(idOf) : undefined,
+      })
     : carried(combat, before.line ? leaving().record : before, round, Boolean(known()) && !before.line);
   if (!declaring && combat.round && changesRows(combat, record)) await open();
   /** @type {import("../commit.js").Change} */
@@ -144,7 +148,7 @@ export async function advance(combat, round, how) {
   change.state = { ...leaving().state, asking: reply && declaring ? newAsking(round, reply.waiting) : "" };
 
   if (reply) await apply(combat, reply, before.order, change);
-  else if (round === 1 && rowless(combat, record.order).length) await waitForNumbers(combat, change);
+  else if (round === 1 && unrolled(combat, record.order).length) await waitForNumbers(combat, change);
   else await commit(combat, change);
   if (!known() || from < round) await postExpiring(combat);
 }
@@ -158,17 +162,18 @@ export async function advance(combat, round, how) {
  * @returns {RK.Round}
  */
 function carried(combat, earlier, round, own = false) {
-  const ruleset = chosen(combat) || earlier.order.ruleset;
-  const info = infoOf(ruleset);
   const { order, durations, lairs } = present(combat, earlier);
-  const sameRules = order.ruleset === ruleset;
-  // The rows stay ranked in their own direction. The next order is rolled under the ruleset that was chosen.
-  const renamed = sameRules
-    ? order
-    : { ...order, ruleset, name: info?.name ?? ruleset, since: round, memory: undefined };
-  const owed = rowless(combat, order);
-  const stale = own ? earlier.stale : !sameRules || info?.each_round !== false || owed.length > 0;
-  return { order: { ...renamed, round }, durations, lairs, owed, stale };
+  if (!order.ruleset) return blankRecord("", round);
+  /** @type {RK.Row[]} */
+  const blanks = rowless(combat, order).map((id) => ({
+    combatant: id,
+    total: null,
+    since: round,
+    marks: [combat.combatants.get(id)?.isDefeated ? "defeated" : "unset"],
+  }));
+  const holds = order.ruleset === chosen(combat) && infoOf(order.ruleset)?.each_round === false && !blanks.length;
+  const stale = own ? earlier.stale : earlier.stale || !holds;
+  return { order: { ...order, round, rows: [...order.rows, ...blanks] }, durations, lairs, stale };
 }
 
 /**
@@ -208,8 +213,8 @@ async function goBack(combat, round, { turn, ...how }) {
   const leaving = standing(combat);
   const stored = recordOf(combat, round);
   const usable = stored && !stored.line ? stored : { ...leaving, line: undefined };
-  const { order, moves, stale, durations, lairs } = present(combat, usable);
-  const record = { order: { ...order, round }, moves: usable === stored ? moves : [], stale, durations, lairs };
+  const { order, moves, gone, stale, durations, lairs } = present(combat, usable);
+  const record = { order: { ...order, round }, ...(usable === stored && { moves, gone }), stale, durations, lairs };
   const unsaved = inForce(combat) && leaving !== inForce(combat);
   const state = { asking: "", rounds: unsaved ? { [keyOf(leaving.order.round)]: JSON.stringify(leaving) } : {} };
   await commit(combat, { ...how, round, record, state, turn: round ? (turn ?? "last") : null });
@@ -252,10 +257,17 @@ async function passTurn(combat, waiting, current, round = combat.round) {
   if (!next && combat.combatants.size) return advance(combat, round + 1, { timed: true });
   const record = standing(combat);
   const ids = arranged(record, combat.turns.map(idOf));
-  const ranked = (/** @type {string} */ id) => ranksOf(record).rows.has(id);
   const above = current ? ids.slice(0, ids.indexOf(current) + 1) : [];
-  const owed = above.filter((id) => waiting.includes(id) && ranked(id));
-  const moves = [...(record.moves ?? []), ...(current && ranked(current) ? movesAfter(owed, current) : [])];
+  const owed = above.filter((id) => waiting.includes(id));
+  const moves = [...(record.moves ?? [])];
+  if (owed.length) {
+    // A latecomer with no total yet has no rank, so it is pinned where it stands.
+    const unranked = above.filter((id) => !ranksOf(record).places.has(id));
+    moves.push(
+      ...unranked.flatMap((id) => movesAfter([id], above[above.indexOf(id) - 1] ?? null)),
+      ...movesAfter(owed, current),
+    );
+  }
   const moved = arranged({ ...record, moves }, ids);
   const place = moved.indexOf(next ?? "");
   await commit(combat, {
@@ -264,7 +276,7 @@ async function passTurn(combat, waiting, current, round = combat.round) {
       ...record,
       moves,
       done: moved.slice(place + 1).filter((id) => !waiting.includes(id)),
-      owed: waiting.filter((id) => waiting.indexOf(id) > waiting.indexOf(next ?? "") && moved.indexOf(id) < place),
+      owed: current ? [] : moved.slice(0, place).filter((id) => waiting.indexOf(id) > waiting.indexOf(next ?? "")),
     },
     turn: next ? { id: next } : null,
     // Foundry may have put the index there already, and an update that changes nothing is not sent.
@@ -282,5 +294,5 @@ export async function foundryRoll(job) {
   if (passed(job) || !awaitsRoll(combat)) return;
   const ours = { roundkeeper: {}, updateTurn: false };
   await combat.rollAll(ours);
-  await commit(combat, { record: { ...standing(combat), owed: [] }, turn: "first" });
+  await commit(combat, { record: standing(combat), turn: "first" });
 }

@@ -23,7 +23,8 @@ export const beforeFirstRoll = (combat) =>
 /** @param {RK.Fight | null} combat */
 export function header(combat) {
   const attributes = { class: "rk-header" };
-  if (combat && isNewer(combat)) return h("div", attributes, h("p", { class: "rk-banner" }, t("Error.Newer")));
+  if (combat && isNewer(combat))
+    return h("div", attributes, h("div", { class: "rk-line rk-banner" }, light(), h("span", {}, t("Error.Newer"))));
   if (game.user.isGM) return h("div", attributes, choice(combat), combat && [tools(combat), ...banners(combat)]);
   if (!combat || !playing(combat)) return null;
   const mine = declares(combat) && creatures(combat).some((each) => owns(game.user, each));

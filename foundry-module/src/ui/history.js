@@ -31,6 +31,10 @@ function rounds(combat) {
           ids.flatMap((id) => rows.get(id) ?? []),
           () => true,
         ),
+        Boolean(record.gone?.length) && [
+          h("p", { class: "hint" }, t("History.Gone")),
+          orderList(combat, record.gone ?? [], () => true),
+        ],
         spent,
       );
     });

@@ -68,11 +68,11 @@ def _attacks(item: Item) -> Iterator[Action]:
     slot = SLOTS[activity.activation]
     melee = weapon_attack(item, activity, "melee", item.name, slot)
     base = WEAPONS.get(melee.weapons[-1]) if melee.weapons else None
-    if base.ranged if base else activity.attack_type == "ranged":
+    far = isinstance(item.range, float) and item.range > max(item.reach, 15)
+    if base.ranged if base else activity.attack_type == "ranged" or (far and not activity.attacks):
         yield weapon_attack(item, activity, "ranged", item.name, slot)
         return
     yield melee
-    far = isinstance(item.range, float) and item.range > max(item.reach, 15)
     if "thrown" in melee.traits or (far and melee.weapons == (NATURAL,)):
         how = "thrown" if "thrown" in melee.traits else "ranged"
         yield weapon_attack(item, activity, "ranged", f"{item.name} ({how})", slot)
