@@ -4,6 +4,7 @@ import { ask, idle } from "./conductor.js";
 import { idOf } from "./rows.js";
 import { inForce, menuOf } from "./state.js";
 import { t } from "./text.js";
+import { eventsIdle } from "./turn-events.js";
 
 /** @param {RK.Fighter} combatant */
 function combatOf(combatant) {
@@ -63,5 +64,5 @@ export const api = {
   rollAgain: (combat, combatant) => ask(combat, { type: "again", combatant: combatant && idOf(combatant) }),
 
   /** Whether this tab has nothing under way. */
-  idle,
+  idle: () => idle() && eventsIdle(),
 };

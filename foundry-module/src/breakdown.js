@@ -4,14 +4,18 @@ import { t } from "./text.js";
 /** @param {number} number */
 const signed = (number) => `${number < 0 ? "−" : "+"}${Math.abs(number)}`;
 
-/** @param {RK.Term} term  Such as "Fighter d10", or "d20 (17, not 3)". */
-function termLabel({ label, value, dice, rolls = [], dropped = [] }) {
-  if (!dice) return label;
+/**
+ * A die and how it fell, such as "d20 [17, not 3]". Empty for a modifier.
+ * @param {RK.Term} term
+ * @param {boolean} valueShown  The faces are left out if they only repeat the value.
+ */
+function diceText({ value, dice, rolls = [], dropped = [] }, valueShown) {
+  if (!dice) return "";
   const size = Math.abs(dice.scale ?? 1);
   const scale = size === 1 ? "" : size > 1 ? ` × ${size}` : ` ÷ ${Math.round(1 / size)}`;
   const faces = [rolls.join(", "), ...dropped.map((face) => t("Term.Dropped", { face }))].join(", ");
-  const detail = faces === String(Math.abs(value)) ? "" : ` (${faces})`;
-  return `${label} ${dice.count > 1 ? dice.count : ""}d${dice.faces}${detail}${scale}`.trim();
+  const detail = valueShown && faces === String(Math.abs(value)) ? "" : `\u00a0[${faces}]`;
+  return `${dice.count > 1 ? dice.count : ""}d${dice.faces}${detail}${scale}`;
 }
 
 /**
@@ -22,14 +26,21 @@ export function breakdownLines(row) {
   if (typeof row.typed === "string") {
     return [[row.typed ? t("Term.TypedBy", { name: row.typed }) : t("Term.Typed"), String(row.total)]];
   }
-  return (row.terms ?? []).map((term, index) => [termLabel(term), index ? signed(term.value) : String(term.value)]);
+  return (row.terms ?? []).map((term, index) => [
+    `${diceText(term, true)} ${term.label}`.trim(),
+    index ? signed(term.value) : String(term.value),
+  ]);
 }
 
-/** @param {RK.Row} row  Such as "14 d20 +3 Dexterity". */
-export const breakdownText = (row) =>
-  breakdownLines(row)
-    .map(([label, amount]) => (typeof row.typed === "string" ? label : `${amount}\u00a0${label}`))
-    .join(" ");
+/** @param {RK.Row} row  Such as "d20 [14] + 3 Dexterity". */
+export function breakdownText(row) {
+  if (typeof row.typed === "string") return breakdownLines(row)[0][0];
+  const parts = (row.terms ?? []).map((term) => {
+    const sign = (term.dice?.scale ?? term.value) < 0 ? "−" : "+";
+    return `${sign}\u00a0${diceText(term, false) || Math.abs(term.value)} ${term.label}`.trim();
+  });
+  return parts.join(" ").replace(/^\+\s/, "");
+}
 
 /** @param {RK.Row} row */
 export const markLabels = (row) =>

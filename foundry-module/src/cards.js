@@ -31,7 +31,14 @@ export function orderList(combat, rows, explained) {
     "ul",
     { class: "rk-order" },
     lines.map(({ total, names, detail }) => {
-      const named = [...names].map(([name, count]) => (count > 1 ? `${name} ×${count}` : name)).join(", ");
+      // "Goblin 3, Goblin 1" is written "Goblin 3, 1".
+      const stem = [...names.keys()][0].replace(/\d+$/, "");
+      const named = [...names]
+        .map(([name, count]) => (count > 1 ? `${name} ×${count}` : name))
+        .map((name, index) =>
+          index && name.startsWith(stem) && /^\d+$/.test(name.slice(stem.length)) ? name.slice(stem.length) : name,
+        )
+        .join(", ");
       return h("li", {}, h("b", {}, total), " ", h("span", {}, named, " ", detail && h("small", {}, detail)));
     }),
   );

@@ -66,7 +66,15 @@ export function dial() {
     return become("blocked");
   if (link.state !== "down") become("dialling");
 
-  const own = new Redialling(address, [], { minReconnectionDelay: 300, maxReconnectionDelay: 4000 });
+  // Chrome holds back every new socket, by up to 5 seconds, once some 15 have failed within a few minutes.
+  // So retries thin out quickly, and one that is held back is given the time.
+  const own = new Redialling(address, [], {
+    minReconnectionDelay: link.state === "down" ? 2000 : 500,
+    reconnectionDelayGrowFactor: 2,
+    maxReconnectionDelay: 20_000,
+    connectionTimeout: 12_000,
+    minUptime: 1000,
+  });
   socket = own;
   own.binaryType = "arraybuffer";
   own.onopen = () => own.send(encode({ type: "hello", protocol: PROTOCOL, key }));
@@ -104,7 +112,7 @@ export async function request(message, patience) {
         dial();
         await dialled;
       }
-      if (link.state !== "up" || !wanted) continue;
+      if (link.state !== "up" || !wanted) break;
       /** @type {RK.Message | null} */
       const reply = await new Promise((resolve) => {
         pending.set(id, resolve);

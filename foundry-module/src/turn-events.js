@@ -30,6 +30,7 @@ const cursors = new WeakMap();
 const running = new WeakMap();
 /** @type {Map<string, { promise: Promise<boolean>, resolve: (ran: boolean) => void }>} */
 const signals = new Map();
+let underWay = 0;
 
 /**
  * @param {RK.Fight} combat
@@ -134,8 +135,14 @@ export function moveOn(combat, fire, handover) {
     for (const { event, combatant } of events) await fire(event, combatant).catch(console.error);
     if (!alone()) broadcast("ran", { key });
   };
-  running.set(combat, (running.get(combat) ?? Promise.resolve()).then(run));
+  underWay++;
+  running.set(
+    combat,
+    (running.get(combat) ?? Promise.resolve()).then(run).finally(() => underWay--),
+  );
 }
+
+export const eventsIdle = () => underWay === 0;
 
 /** @param {string} key */
 function signal(key) {

@@ -64,6 +64,8 @@ export async function start() {
     redraw();
   };
   dial();
+  // A GM who comes back to this window may just have started the engine.
+  window.addEventListener("focus", () => link.state === "down" && dial());
   await joined;
   if (link.state === "unset" && !catalog() && !anyLinked()) askForLink();
   else if (link.state !== "dialling") checkLink();

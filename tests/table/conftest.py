@@ -69,7 +69,9 @@ def open_table(request, browser, module_dir):
     """Seed a fight and seat its users. Afterwards, all clients must agree and none may have logged an error."""
     tables = []
     engine = request.getfixturevalue("own_engine" if "own_engine" in request.fixturenames else "shared_engine")
-    version, ruleset, switches = getattr(request.node, "callspec", None) and request.node.callspec.params.get("mode") or (13, "house-high", {})
+    version, ruleset, switches = (
+        (getattr(request.node, "callspec", None) and request.node.callspec.params.get("mode")) or (13, "house-high", {})
+    )
     if "version" in request.fixturenames:
         version = request.getfixturevalue("version")
 

@@ -10,7 +10,7 @@ import msgspec
 
 from roundkeeper import parse_ruleset
 from roundkeeper_bridge.answers import info
-from tests.standin import World
+from tests.standin import World, srd
 
 # Two rulesets with no dice, so that a test can say who is fastest. A creature's `speed` is its initiative bonus.
 HOUSE_RULES = {
@@ -61,12 +61,26 @@ def owned(actor, owner=None, name=None):
 
 def weapon(name):
     attack = {"_id": "attack0000000000", "type": "attack", "activation": {"type": "action"}}
-    return {"name": name, "type": "weapon", "system": {"type": {"value": "martialM"}, "activities": {attack["_id"]: attack}}}
+    return {
+        "name": name,
+        "type": "weapon",
+        "system": {"type": {"value": "martialM"}, "activities": {attack["_id"]: attack}},
+    }
 
 
 def four():
     """Ann (Alice's) is the fastest, then the Ogre, Bo (Bob's) and the Wolf."""
     return [creature("Ann", 8, "alice"), creature("Ogre", 6), creature("Bo", 4, "bob"), creature("Wolf", 2)]
+
+
+def sample_fight():
+    """SRD heroes and monsters, or plain creatures where the SRD files are absent."""
+    if not srd.available():
+        return [each | {"items": [weapon("Dagger"), weapon("Longsword"), weapon("Shortbow")]} for each in four()]
+    heroes = [
+        owned(srd.hero(name, 5), user) for name, user in (("Quillathe", "alice"), ("Zanna", "alice"), ("Randal", "bob"))
+    ]
+    return [*heroes, (owned(srd.monster("Goblin Warrior")), 3), owned(srd.monster("Ogre"))]
 
 
 def house_rules_setting(rules):

@@ -24,7 +24,11 @@ RESULT = """
 
 def everyone(edition):
     heroes = [
-        owned(hero, "alice", f"{hero['name'].split()[0]} {sum(i['system']['levels'] for i in hero['items'] if i['type'] == 'class')}")
+        owned(
+            hero,
+            "alice",
+            f"{hero['name'].split()[0]} {sum(i['system']['levels'] for i in hero['items'] if i['type'] == 'class')}",
+        )
         for hero in srd.load(f"heroes-{edition}")
     ]
     seen, monsters = set(), []
@@ -49,7 +53,9 @@ class Corpus:
             assert (result["ruleset"], len(result["rows"]), result["told"]) == (ruleset, len(actors), [])
             declares = next(each["declares"] for each in table.get("api.rulesets()") if each["id"] == ruleset)
             for name, row in result["rows"].items():
-                assert row["total"] == sum(term["value"] for term in row["terms"]) if row.get("terms") else row["marks"], name
+                assert (
+                    row["total"] == sum(term["value"] for term in row["terms"]) if row.get("terms") else row["marks"]
+                ), name
                 if declares:
                     menu = result["menus"][name]
                     assert menu["declared"], name
@@ -66,7 +72,9 @@ class Corpus:
         return self.results["group-speed"]["rows"][name]["declared"]
 
     def assert_hints(self, ruleset, expected):
-        found = {name: {label: self.hints(ruleset, name).get(label) for label in hints} for name, hints in expected.items()}
+        found = {
+            name: {label: self.hints(ruleset, name).get(label) for label in hints} for name, hints in expected.items()
+        }
         assert found == expected
 
 
@@ -83,15 +91,32 @@ def test_the_2024_corpus(open_table):
     # Feral Instinct is advantage, on both dice.
     assert terms("class-die", "Merric 11") == [("", 1, 20, 1), ("Barbarian", 1, 12, 1)]
     assert terms("class-dice", "Merric 11") == [("", 1, 20, 1), ("Barbarian", 3, 4, 1)]
-    assert corpus.results["standard"]["rows"]["Perrin 5"]["terms"][0]["dice"]["luck"] == {"reroll_one": True, "maximum": 20}
+    assert corpus.results["standard"]["rows"]["Perrin 5"]["terms"][0]["dice"]["luck"] == {
+        "reroll_one": True,
+        "maximum": 20,
+    }
     assert terms("class-die", "Tarrasque")[1][0] == "Initiative bonus"
     assert terms("score", "Merric 11") == [("Base", 10), ("Advantage", 5), ("Dexterity", 2)]
-    assert terms("weapon-priority", "Goblin Warrior")[1:] == [("Dexterity", 2), ("Light armour", 3), ("Shield", -1), ("Scimitar", 7)]
+    assert terms("weapon-priority", "Goblin Warrior")[1:] == [
+        ("Dexterity", 2),
+        ("Light armour", 3),
+        ("Shield", -1),
+        ("Scimitar", 7),
+    ]
     assert ("Medium armour", 2) in terms("weapon-priority", "Priest")
-    assert terms("greyhawk-weapon-speed", "Randal 5") == [("Greatsword", 1, 6, -1), ("Greatsword", 1, 6, 0), ("Move", 1, 6, 0)]
+    assert terms("greyhawk-weapon-speed", "Randal 5") == [
+        ("Greatsword", 1, 6, -1),
+        ("Greatsword", 1, 6, 0),
+        ("Move", 1, 6, 0),
+    ]
     assert terms("speed-factor", "Randal 5")[2:] == [("Melee heavy", -2), ("Melee two-handed", -2)]
     guesses = {name: corpus.guess(name) for name in ("Scout", "Zanna 5", "Wolf", "Quillathe 5")}
-    assert guesses == {"Scout": ["Longbow"], "Zanna 5": ["Spell level 0–1"], "Wolf": ["Bite", "Move"], "Quillathe 5": ["Longbow"]}
+    assert guesses == {
+        "Scout": ["Longbow"],
+        "Zanna 5": ["Spell level 0–1"],
+        "Wolf": ["Bite", "Move"],
+        "Quillathe 5": ["Longbow"],
+    }
     corpus.assert_hints(
         "group-speed",
         {
@@ -123,7 +148,11 @@ def test_the_2014_corpus(open_table):
     corpus = Corpus(open_table, actors, "2014")
     assert corpus.terms("class-die", "Swarm of Rats") == [D20, ("Medium", 1, 8, 0)]
     assert corpus.terms("weapon-priority", "Acolyte")[2] == ("No armour", 4)
-    assert corpus.terms("speed-factor", "Storm Giant")[2:] == [("Huge", -5), ("Melee heavy", -2), ("Melee two-handed", -2)]
+    assert corpus.terms("speed-factor", "Storm Giant")[2:] == [
+        ("Huge", -5),
+        ("Melee heavy", -2),
+        ("Melee two-handed", -2),
+    ]
     corpus.assert_hints("speed-factor", {"Veteran": {"Shortsword": "+2", "Heavy Crossbow": "-5"}})
     corpus.assert_hints(
         "group-speed",
@@ -141,7 +170,12 @@ def test_the_2014_corpus(open_table):
     )
     corpus.assert_hints(
         "weapon-priority",
-        {"Hill Giant": {"Rock": "+10"}, "Aboleth": {"Tentacle": "+5"}, "Pit Fiend": {"Mace": "+5"}, "Giant Spider": {"Web": "+10"}},
+        {
+            "Hill Giant": {"Rock": "+10"},
+            "Aboleth": {"Tentacle": "+5"},
+            "Pit Fiend": {"Mace": "+5"},
+            "Giant Spider": {"Web": "+10"},
+        },
     )
 
 

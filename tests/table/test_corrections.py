@@ -30,7 +30,10 @@ def test_surprise_and_one_off_marks_count_once(open_table, version):
 
 def test_a_surprised_status_counts_in_the_first_round_only_also_when_declared(open_table, mode):
     table = open_table()
-    table.run(table.gm, "await actor('Ann').toggleStatusEffect('surprised'); await actor('Bo').toggleStatusEffect('surprised')")
+    table.run(
+        table.gm,
+        "await actor('Ann').toggleStatusEffect('surprised'); await actor('Bo').toggleStatusEffect('surprised')",
+    )
     table.run(table.gm, "await actor('Bo').toggleStatusEffect('poisoned')")
     table.press("startCombat")
     assert [table.totals()[name] for name in ("Ann", "Bo")] == [table.total(3), table.total(-1)]
@@ -121,7 +124,9 @@ def test_followers_lairs_markers_and_the_revived(open_table, version, needs_srd)
     table.run(table.gm, "await combat.createEmbeddedDocuments('Combatant', [{name: 'Flood', initiative: 12}])")
     table.run(table.gm, "await row('Ogre').update({defeated: true})")
     table.press("startCombat")
-    table.run(table.gm, "await game.actors.getName('Imp').setFlag('dnd5e', 'summon.origin', `${actor('Ann').uuid}.Item.x`)")
+    table.run(
+        table.gm, "await game.actors.getName('Imp').setFlag('dnd5e', 'summon.origin', `${actor('Ann').uuid}.Item.x`)"
+    )
     table.join("Imp")
     table.gm.get_by_label("Add a lair row").click()
     table.settle()
@@ -187,13 +192,19 @@ def test_the_history_shows_each_round_and_is_saved_for_the_gm_alone(open_table):
     table.settle()
     [entry] = table.world.documents("JournalEntry")
     text = entry["pages"][0]["text"]["content"].replace("&nbsp;", " ")
-    assert all(part in text for part in ("Round 1: High", "+8 Initiative bonus", "Wolf", "Round 2: High", "+1 Initiative bonus"))
+    assert all(
+        part in text
+        for part in ("Round 1: High", "+ 8 Initiative bonus", "Wolf", "Round 2: High", "+ 1 Initiative bonus")
+    )
     assert not entry.get("ownership", {}).get("default")
 
 
 def test_macros_set_a_ruleset_and_hear_of_each_order(open_table):
     table = open_table(four(), "")
-    table.run(table.alice, "globalThis.heard = []; Hooks.on('roundkeeper.orderDecided', (_, order) => heard.push(order.round))")
+    table.run(
+        table.alice,
+        "globalThis.heard = []; Hooks.on('roundkeeper.orderDecided', (_, order) => heard.push(order.round))",
+    )
     table.run(table.gm, "await api.setRuleset(combat, 'score')")
     assert "nope" in table.run(table.gm, "return api.setRuleset(combat, 'nope').catch(error => error.message)")
     table.press("startCombat")

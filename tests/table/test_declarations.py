@@ -226,7 +226,10 @@ def test_a_choice_that_is_gone_falls_back_to_the_guess_and_none_can_be_made_up(o
     choose(table, table.alice, "Scroll level")
     table.roll_if_asked()
     assert table.terms("Quillathe")[-1][1] == 1
-    table.run(table.alice, "for (const item of actor('Quillathe').items.filter(i => i.name.startsWith('Spell Scroll'))) await item.delete()")
+    table.run(
+        table.alice,
+        "for (const item of actor('Quillathe').items.filter(i => i.name.startsWith('Spell Scroll'))) await item.delete()",
+    )
     table.press("nextRound")
     assert table.terms("Quillathe")[-1] == ("Longbow", 8)
 
@@ -245,7 +248,9 @@ def test_the_gms_rulings_stay_on_the_item_and_the_actor(open_table):
         table.settle()
     table.roll_if_asked()
     wolf = next(actor for actor in table.world.documents("Actor") if actor["name"] == "Wolf")
-    assert [item["flags"]["roundkeeper"] for item in wolf["items"] if item["name"] == "Bite"] == [{"kind": "pike", "speed": 1}]
+    assert [item["flags"]["roundkeeper"] for item in wolf["items"] if item["name"] == "Bite"] == [
+        {"kind": "pike", "speed": 1}
+    ]
     assert table.terms("Wolf 3")[-1] == ("Bite", 1)
     assert sorted(table.get("api.order(combat).sides.map(each => each.side)")) == ["foes", "party", "the pack"]
 
@@ -261,7 +266,11 @@ def test_grouped_rows_do_not_reorder_the_tracker(open_table, version):
 
 
 def add_effect(table, name, duration):
-    table.run(table.gm, "await actor('Ann').createEmbeddedDocuments('ActiveEffect', [arg])", {"name": name, "duration": duration})
+    table.run(
+        table.gm,
+        "await actor('Ann').createEmbeddedDocuments('ActiveEffect', [arg])",
+        {"name": name, "duration": duration},
+    )
 
 
 def test_on_v14_effects_end_at_the_rounds_boundary_and_as_before_once_the_ruleset_is_off(open_table):

@@ -33,8 +33,12 @@ def proxy(folder, foundry_port, engine_ports):
     for old, new in swaps.items():
         assert old in recipe
         recipe = recipe.replace(old, new)
-    scratch = "".join(f"{kind}_temp_path {folder}/{kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-    main = f"daemon off; master_process off; pid {folder}/pid; events {{}} http {{ access_log off; {scratch}\n{recipe}}}"
+    scratch = "".join(
+        f"{kind}_temp_path {folder}/{kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    )
+    main = (
+        f"daemon off; master_process off; pid {folder}/pid; events {{}} http {{ access_log off; {scratch}\n{recipe}}}"
+    )
     (folder / "nginx.conf").write_text(main)
     with subprocess.Popen([NGINX, "-e", folder / "error.log", "-c", folder / "nginx.conf"]) as process:
         try:
@@ -52,7 +56,10 @@ def through(base, table, user):
 
 def test_one_of_two_engines_is_killed_mid_fight_and_no_round_is_lost(open_table, own_engine, mode, tmp_path):
     table = open_table(users=[])
-    with EngineProcess(own_engine.home) as second, proxy(tmp_path, table.world.port, [own_engine.port, second.port]) as base:
+    with (
+        EngineProcess(own_engine.home) as second,
+        proxy(tmp_path, table.world.port, [own_engine.port, second.port]) as base,
+    ):
         table.seat("gm", url=through(base, table, "gm"), link=f"wss{base[5:]}/roundkeeper/#{own_engine.key}")
         table.seat("alice", url=through(base, table, "alice"))
         table.press("startCombat")
@@ -74,7 +81,9 @@ def test_one_of_two_engines_is_killed_mid_fight_and_no_round_is_lost(open_table,
             table.leave(page)
 
 
-def test_an_https_page_dials_loopback_as_typed_and_explains_any_other_plain_link(open_table, own_engine, version, tmp_path):
+def test_an_https_page_dials_loopback_as_typed_and_explains_any_other_plain_link(
+    open_table, own_engine, version, tmp_path
+):
     table = open_table(users=[])
     with proxy(tmp_path, table.world.port, [own_engine.port] * 2) as base:
         page = table.seat("gm", url=through(base, table, "gm"))
@@ -83,7 +92,9 @@ def test_an_https_page_dials_loopback_as_typed_and_explains_any_other_plain_link
 
         dialled = []
         page.on("websocket", lambda connection: dialled.append(connection.url))
-        table.run(page, "await game.settings.set('roundkeeper', 'link', arg)", own_engine.link.replace("127.0.0.1", LAN_HOST))
+        table.run(
+            page, "await game.settings.set('roundkeeper', 'link', arg)", own_engine.link.replace("127.0.0.1", LAN_HOST)
+        )
         page.wait_for_function("standin.notifications.length")
         assert ("wss:// link" in table.notices()[0], dialled) == (True, [])
         table.leave(page)

@@ -13,7 +13,9 @@ from tests.table.harness import creature, four, owned
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
-def test_a_house_rule_is_made_played_exported_and_rolled_from_the_command_line(open_table, version, needs_srd, tmp_path):
+def test_a_house_rule_is_made_played_exported_and_rolled_from_the_command_line(
+    open_table, version, needs_srd, tmp_path
+):
     table = open_table([owned(srd.hero("Zanna", 5), "bob"), owned(srd.monster("Wolf"))], "")
     gm = table.gm
     gm.get_by_label("House rules").click()
@@ -69,7 +71,9 @@ def test_compare_rulesets_shows_the_odds_and_sets_the_scene(open_table, version)
 def test_a_plugins_memory_lasts_from_round_to_round(open_table, own_engine, tmp_path, monkeypatch):
     (record := tmp_path / "roundkeeper_cards-0.1.0.dist-info").mkdir()
     (record / "METADATA").write_text("Metadata-Version: 2.1\nName: roundkeeper-cards\nVersion: 0.1.0\n")
-    (record / "entry_points.txt").write_text("[roundkeeper.rulesets]\ncards = roundkeeper_cards:Cards\nbroken = nowhere:Nothing\n")
+    (record / "entry_points.txt").write_text(
+        "[roundkeeper.rulesets]\ncards = roundkeeper_cards:Cards\nbroken = nowhere:Nothing\n"
+    )
     monkeypatch.setenv("PYTHONPATH", f"{tmp_path}:{EXAMPLES / 'cards'}")
     own_engine.stop()
     own_engine.start()
@@ -91,7 +95,9 @@ def test_ars_gives_speeds_and_casting_times_and_the_gm_is_told_of_its_rival_sett
     sword = {"name": "Long Sword +1", "type": "weapon", "system": {"attack": {"speed": "4", "type": "melee"}}}
     spell = {"name": "Bless", "type": "spell", "system": {"castingTime": "1 round", "level": 1}}
     actors = [plain("Knight", "alice", [sword]), plain("Priest", "bob", [spell])]
-    table = open_table(actors, "group-speed", system="ars", system_version="1.0", settings={"ars.rollInitEachRound": True})
+    table = open_table(
+        actors, "group-speed", system="ars", system_version="1.0", settings={"ars.rollInitEachRound": True}
+    )
     table.press("startCombat", roll=False)
     table.bob.locator(".rk-chip", has_text="Bless").click()
     table.settle()

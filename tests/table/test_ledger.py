@@ -112,7 +112,10 @@ def test_spells_are_charged_once_at_the_level_they_were_cast(open_table, shape):
         {
             # A level 3 pact slot, and a cantrip whose card is used for each beam.
             "Sefris": [(alice, "", "Hex", {"activity": "Place Curse"})] + [(alice, "", "Eldritch Blast", {})] * 2,
-            "Akra": [(bob, "", "Spell Scroll: Protection from Evil and Good", {}), (bob, "", "Healing Word", {"level": 2})],
+            "Akra": [
+                (bob, "", "Spell Scroll: Protection from Evil and Good", {}),
+                (bob, "", "Healing Word", {"level": 2}),
+            ],
             "Aoth": [(bob, "", "Call Lightning", {"activity": "save"})],
         },
     )
@@ -121,7 +124,10 @@ def test_spells_are_charged_once_at_the_level_they_were_cast(open_table, shape):
     play_round(
         table,
         {
-            "Sefris": [(alice, "", "Hex", {"activity": "Bonus Hex Damage"}), (alice, "", "Hex", {"activity": "Curse New Creature"})],
+            "Sefris": [
+                (alice, "", "Hex", {"activity": "Bonus Hex Damage"}),
+                (alice, "", "Hex", {"activity": "Curse New Creature"}),
+            ],
             "Aoth": [(bob, "", "Call Lightning", {"activity": "save", "consumeSlot": False})],
         },
     )
@@ -129,7 +135,9 @@ def test_spells_are_charged_once_at_the_level_they_were_cast(open_table, shape):
 
 
 def duel(open_table, **options):
-    table = open_table([hero("Randal", "alice"), hero("Zanna", "bob"), owned(srd.monster("Ogre"))], "resource", **options)
+    table = open_table(
+        [hero("Randal", "alice"), hero("Zanna", "bob"), owned(srd.monster("Ogre"))], "resource", **options
+    )
     table.press("startCombat")
     table.press("nextRound")
     assert table.order() == ["Zanna", *table.order()[1:]]

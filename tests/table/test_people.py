@@ -168,7 +168,13 @@ def test_a_player_cannot_act_for_a_creature_that_is_not_theirs(open_table, mode)
     table.go_to_last_turn()
     table.calm()
     table.writes()
-    for command in ["{type: 'round', to: 2}", "{type: 'turn'}", "{type: 'again'}", "{type: 'undo'}", "{type: 'constructor'}"]:
+    for command in [
+        "{type: 'round', to: 2}",
+        "{type: 'turn'}",
+        "{type: 'again'}",
+        "{type: 'undo'}",
+        "{type: 'constructor'}",
+    ]:
         assert forge(command) == "You cannot do that now."
     assert forge("{type: 'consult', request: {type: 'describe'}}") == "You cannot do that now."
     assert table.writes() == {}

@@ -24,7 +24,11 @@ SNAPSHOT = """return {
 
 def roster():
     two = [weapon("Dagger"), weapon("Greatsword")]
-    fighters = [creature("Ann", 2, "alice", items=two), creature("Bo", 1, "bob", items=two), creature("Ogre", items=two)]
+    fighters = [
+        creature("Ann", 2, "alice", items=two),
+        creature("Bo", 1, "bob", items=two),
+        creature("Ogre", items=two),
+    ]
     return [*fighters, (creature("Rat", items=two), 3)], [creature(f"Late {n}", n, items=two) for n in range(4)]
 
 
@@ -66,7 +70,6 @@ class RandomTable:
         [name] = self.random.choices(list(self.WEIGHTS), self.WEIGHTS.values())
         self.log.append(name)
         before, cards = self.now, len(self.table.cards())
-        self.lost = False
         getattr(self, f"do_{name}")()
         self.table.settle()
         self.now = self.look()
@@ -91,12 +94,15 @@ class RandomTable:
             assert now["round"] - before["round"] in (0, 1)
             assert new_cards <= 1
             assert (now["round"], now["current"]) != (before["round"], before["current"]) or self.stalls(before)
-        if name in ("type", "again", "undo", "join", "declare", "attack", "reload", "second_gm") and before["current"] in ids:
+        if (
+            name in ("type", "again", "undo", "join", "declare", "attack", "reload", "second_gm")
+            and before["current"] in ids
+        ):
             assert (now["round"], now["current"], events) == (before["round"], before["current"], [])
-        if now["round"] < before["round"] or name == "previous_turn" or self.lost:
-            # Going back replays turns, and a tab that misses a write's answer runs none of its events.
+        if now["round"] < before["round"] or name == "previous_turn":
+            # Going back replays turns.
             self.open, self.excused = {now["current"]} - {None}, True
-            assert self.lost or events == []
+            assert events == []
             return
         self.follow(events, set(ids) | {row["id"] for row in before["rows"]}, before)
         self.open &= set(ids)
@@ -159,7 +165,9 @@ class RandomTable:
 
     def do_join(self):
         present = {row["name"] for row in self.now["rows"]}
-        absent = [token["name"] for token in self.table.world.documents("Scene")[0]["tokens"] if token["name"] not in present]
+        absent = [
+            token["name"] for token in self.table.world.documents("Scene")[0]["tokens"] if token["name"] not in present
+        ]
         if absent:
             self.table.join(self.random.choice(absent))
 
@@ -194,7 +202,9 @@ class RandomTable:
     def do_delay(self):
         if not self.now["current"]:
             return
-        self.table.gm.locator(f'[data-combatant-id="{self.now["current"]}"]').get_by_label("Initiative options").dispatch_event("click")
+        self.table.gm.locator(f'[data-combatant-id="{self.now["current"]}"]').get_by_label(
+            "Initiative options"
+        ).dispatch_event("click")
         self.table.settle()
         places = self.table.gm.locator("#roundkeeper-creature [name=delay] option").count()
         if places > 1:
@@ -223,7 +233,9 @@ class RandomTable:
     def do_second_gm(self):
         if self.assistant:
             self.table.leave(self.assistant)
-        self.assistant = None if self.assistant else self.table.seat(self.random.choice(["assistant", "gm"]), wait=False)
+        self.assistant = (
+            None if self.assistant else self.table.seat(self.random.choice(["assistant", "gm"]), wait=False)
+        )
         self.regroup()
 
     def regroup(self):
@@ -233,7 +245,7 @@ class RandomTable:
         if self.engine.process:
             return self.engine.stop()
         self.engine.start()
-        self.gm("await api.rollAgain(combat, combat.turns[0])" if self.now["current"] else "")
+        self.table.gm.evaluate("dispatchEvent(new Event('focus'))")
         self.table.linked(self.table.gm)
         return self.regroup()
 
@@ -248,7 +260,6 @@ class RandomTable:
             self.table.linked(self.table.gm)
 
     def do_lost_write(self):
-        self.lost = True
         world = self.table.world
         self.table.calm()
         self.random.choice([world.lose_next_ack, world.lose_next_write])()
@@ -303,7 +314,9 @@ def test_no_spend_is_lost_or_doubled_by_rewinds_joins_and_deaths(request, open_t
         now = table.run(table.gm, SNAPSHOT, settle=False)
         living = [row for row in now["rows"] if not row["down"]]
         row = chance.choice(living)
-        [step] = chance.choices(["attack", "turn", "round", "back", "join", "death", "clear", "reload"], [9, 3, 4, 2, 1, 1, 1, 1])
+        [step] = chance.choices(
+            ["attack", "turn", "round", "back", "join", "death", "clear", "reload"], [9, 3, 4, 2, 1, 1, 1, 1]
+        )
         if step == "attack":
             name, d20 = chance.choice(["Dagger", "Greatsword"]), chance.randint(1, 20)
             page = {"Ann": table.alice, "Bo": table.bob}.get(row["name"], table.gm)
@@ -320,7 +333,11 @@ def test_no_spend_is_lost_or_doubled_by_rewinds_joins_and_deaths(request, open_t
             table.join(waiting.pop()["name"])
         elif step == "death":
             dead = [each for each in now["rows"] if each["down"]]
-            table.run(table.gm, "await combat.combatants.get(arg[0]).update({defeated: arg[1]})", [(dead or [row])[0]["id"], not dead])
+            table.run(
+                table.gm,
+                "await combat.combatants.get(arg[0]).update({defeated: arg[1]})",
+                [(dead or [row])[0]["id"], not dead],
+            )
         elif step == "clear":
             table.run(table.gm, "await ChatMessage.deleteDocuments(game.messages.map(each => each.id))")
         elif step == "reload":

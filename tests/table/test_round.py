@@ -16,7 +16,9 @@ def test_last_rounds_leader_rolls_worst_and_nobody_is_skipped_or_repeated(fight)
     fight.speed("Ann", -5)
     fight.events()
     fight.press("nextTurn")
-    assert fight.rows() == [(name, fight.total(speed)) for name, speed in [("Ogre", 6), ("Bo", 4), ("Wolf", 2), ("Ann", -5)]]
+    assert fight.rows() == [
+        (name, fight.total(speed)) for name, speed in [("Ogre", 6), ("Bo", 4), ("Wolf", 2), ("Ann", -5)]
+    ]
     assert fight.events() == ["end Wolf", "end round 1", "start round 2", "start Ogre"]
     fight.go_to_last_turn()
     assert fight.events() == ["end Ogre", "start Bo", "end Bo", "start Wolf", "end Wolf", "start Ann"]
@@ -83,7 +85,9 @@ def test_totals_from_before_the_start_stay_and_the_rest_are_filled_in(open_table
     assert table.totals() == {"Ann": table.total(8), "Wolf": table.total(7), "Ogre": None, "Bo": None}
     table.speed("Ann", 0)
     table.press("startCombat")
-    assert table.rows() == [(name, table.total(speed)) for name, speed in [("Ann", 8), ("Wolf", 7), ("Ogre", 6), ("Bo", 4)]]
+    assert table.rows() == [
+        (name, table.total(speed)) for name, speed in [("Ann", 8), ("Wolf", 7), ("Ogre", 6), ("Bo", 4)]
+    ]
 
 
 def test_foundrys_own_earlier_roll_is_not_kept_but_a_typed_total_is(open_table):

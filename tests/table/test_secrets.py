@@ -8,7 +8,11 @@ from tests.table.harness import creature, four
 def test_no_public_message_or_players_screen_shows_a_hidden_creature_or_an_npcs_breakdown(open_table, mode):
     table = open_table([*four(), creature("Lurker", 7)], token={"Lurker": {"hidden": True}})
     lurker = table.get("[row('Lurker').id, row('Lurker').tokenId, row('Lurker').actorId]")
-    key, modes = ("rollMode", "publicroll gmroll blindroll selfroll") if mode[0] == 13 else ("messageMode", "public gm blind self")
+    key, modes = (
+        ("rollMode", "publicroll gmroll blindroll selfroll")
+        if mode[0] == 13
+        else ("messageMode", "public gm blind self")
+    )
     for number, roll_mode in enumerate(modes.split()):
         table.run(table.gm, "await game.settings.set('core', ...arg)", [key, roll_mode])
         table.press("nextRound" if number else "startCombat")
@@ -23,8 +27,13 @@ def test_no_public_message_or_players_screen_shows_a_hidden_creature_or_an_npcs_
     assert "Lurker" in table.cards("gm")[0]["content"]
     assert table.tooltip(table.item("Ogre", table.alice).locator(".token-initiative")) == []
     assert table.item("Ogre", table.alice).locator(".rk-declared").count() == 0
-    assert table.tooltip(table.item("Ann", table.alice).locator(".token-initiative"))[-1] == ["Total", str(table.total(8))]
-    assert table.link.partition("#")[2] not in json.dumps([table.world.documents(name) for name in ("Setting", "Combat")])
+    assert table.tooltip(table.item("Ann", table.alice).locator(".token-initiative"))[-1] == [
+        "Total",
+        str(table.total(8)),
+    ]
+    assert table.link.partition("#")[2] not in json.dumps(
+        [table.world.documents(name) for name in ("Setting", "Combat")]
+    )
 
 
 def test_forty_combatants_make_two_cards_and_one_sound_and_cards_can_be_off(open_table, mode):
@@ -39,7 +48,11 @@ def test_forty_combatants_make_two_cards_and_one_sound_and_cards_can_be_off(open
 
 def test_names_stay_text_in_the_tracker_the_windows_and_the_cards(open_table, version):
     names = ["<img src=x onerror=globalThis.hit=1>", "[[/r 1d6]]", "@UUID[Actor.x]{y} {round} $&"]
-    sword = {"name": names[0], "type": "weapon", "system": {"activities": {"a" * 16: {"_id": "a" * 16, "type": "attack", "activation": {"type": "action"}}}}}
+    sword = {
+        "name": names[0],
+        "type": "weapon",
+        "system": {"activities": {"a" * 16: {"_id": "a" * 16, "type": "attack", "activation": {"type": "action"}}}},
+    }
     table = open_table([creature(name, 0, "alice", items=[sword]) for name in names], "weapon-priority")
     table.press("startCombat", roll=False)
     assert sorted(table.alice.locator(".rk-creature strong").all_text_contents()) == sorted(names)

@@ -19,8 +19,13 @@ SAVED = Path(__file__).with_name("saved")
 
 def save_fight(open_table, ruleset):
     actors = [creature("Ann", 2, "alice", items=[weapon("Dagger"), weapon("Longsword")]), (creature("Rat"), 2)]
-    table = open_table(actors, ruleset, users=["gm"], house_rules={ruleset: 'extends = "reroll"'} if "house" in ruleset else {})
-    table.run(table.gm, "const menu = await api.menu(row('Ann')); if (menu) await api.declare(row('Ann'), menu.options.filter(o => o.place === 'action').slice(0, 2).map(o => o.id))")
+    table = open_table(
+        actors, ruleset, users=["gm"], house_rules={ruleset: 'extends = "reroll"'} if "house" in ruleset else {}
+    )
+    table.run(
+        table.gm,
+        "const menu = await api.menu(row('Ann')); if (menu) await api.declare(row('Ann'), menu.options.filter(o => o.place === 'action').slice(0, 2).map(o => o.id))",
+    )
     table.press("startCombat")
     table.run(table.gm, "await actor('Ann').items.getName('Longsword').use({d20: [12]})")
     first = table.rows()

@@ -2,6 +2,7 @@
 import { Unanswered } from "../commit.js";
 import { chore, handlers } from "../conductor.js";
 import { Overtaken } from "../engine.js";
+import { inForce } from "../state.js";
 import { actNext, delay, settleTie, undo } from "./corrections.js";
 import {
   declare,
@@ -56,6 +57,9 @@ export function registerCommands() {
         if (UNTIDY.includes(type)) chore(job.combat, { type: "tidy" });
       } catch (error) {
         if (!(error instanceof Overtaken || error instanceof Unanswered)) throw error;
+        // A write that was made with no answer has fired no hook here, so its turn events are still to run.
+        if (error instanceof Unanswered && inForce(job.combat))
+          Reflect.get(job.combat, "_runTurnEvents").call(job.combat);
         // Whatever was written, upkeep finishes it. It does not retry for ever against a server that is gone.
         if (type !== "tidy") chore(job.combat, { type: "tidy" });
         if (error instanceof Unanswered) throw error;

@@ -132,10 +132,12 @@ export class HouseRules extends Window {
         this.draft = null;
       });
     const sections = [...Map.groupBy(draft.fields, (each) => each.section)].map(([legend, fields]) => {
-      const table = fields.every((each) => each.label.length < 28);
+      const table = fields.every((each) => each.path.length > 1 && each.control === "text" && each.label.length < 28);
       const groups = fields.map((each) => field(each.label, control(draft, each, check)));
       return h("fieldset", { class: table && "rk-table" }, h("legend", {}, legend), groups);
     });
+    // Dice and table values are what a GM most often changes, so they come before the options.
+    sections.sort((a, b) => Number(Boolean(b.className)) - Number(Boolean(a.className)));
     const rename = (/** @type {string} */ name) => ((draft.name = name), check());
     const cancel = () => this.#attempt(async () => (this.draft = null));
     return [

@@ -47,8 +47,10 @@ export function drawTracker(app, element) {
     const cell = group.querySelector(".group-header .token-initiative");
     const explained = member?.querySelector(".token-initiative")?.getAttribute("data-tooltip-html") ?? undefined;
     cell?.prepend(h("span", { class: "rk-added rk-total", "data-tooltip-html": explained }, total));
-    const note = member?.querySelector(".rk-note");
-    if (note) group.querySelector(".group-header .token-name")?.append(note.cloneNode(true));
+    const notes = [...group.querySelectorAll("[data-combatant-id]")].map((each) => each.querySelector(".rk-note"));
+    const [note] = notes;
+    if (note && notes.every((other) => note.isEqualNode(other)))
+      group.querySelector(".group-header .token-name")?.append(note.cloneNode(true));
   }
 }
 

@@ -105,8 +105,7 @@ def _read_roll(
             bonuses += _by_source(amount, label, keys, effects)
         elif ability != "dex" or amount.number != modifier(dex):
             replaced = Term(_ABILITIES.get(ability, ability), int(amount.number))
-    # Half of the limit is left for the ruleset's own dice.
-    if count_dice(bonuses) > limits.DICE // 2:
+    if count_dice(bonuses) > limits.SHEET_DICE:
         return replaced, (), ("an initiative bonus with so many dice",)
     return replaced, tuple(bonuses), tuple(bad)
 

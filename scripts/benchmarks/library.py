@@ -1,0 +1,93 @@
+"""The engine as a library, against d20 and icepool."""
+
+from itertools import combinations
+from statistics import geometric_mean, median
+
+import d20
+import icepool
+import msgspec
+
+from benchmarks.fights import Bench
+from benchmarks.report import line, ms
+from roundkeeper import Combatant, Roller, Ruleset, Term, decide, rulesets
+from roundkeeper.dice import Formula
+from roundkeeper.formula import side_die, turns
+from roundkeeper.odds import odds
+from roundkeeper.systems.table import Table, read_table
+
+
+def _facts(bench: Bench, ruleset: Ruleset, count: int) -> list[Combatant]:
+    return read_table(msgspec.convert(bench.wire_table(ruleset, count), Table), ruleset)[0]
+
+
+def _formulas(ruleset: Ruleset, combatants: list[Combatant], opening: bool) -> list[Formula]:
+    return [turn.formula or () for who in combatants for turn in turns(ruleset, who, opening=opening)]
+
+
+def _d20_text(term: Term) -> str:
+    dice = term.dice
+    if not dice or term.rolls:
+        return str(term.value)
+    if not dice.keep:
+        return f"{dice.count}d{dice.faces}"
+    keep = "kh1" if dice.keep > 0 else "kl1"
+    return f"2d{dice.faces}{keep}" if dice.count == 1 else "({0}, {0}){1}".format(f"{dice.count}d{dice.faces}", keep)
+
+
+def _with_d20(texts: list[str]) -> None:
+    sorted((result.total, str(result)) for result in map(d20.roll, texts))
+
+
+def engine(bench: Bench) -> None:
+    """Facts to explained order, against d20 rolling, rendering and sorting the same formulas (ms, ours / d20)"""
+    roller = Roller()
+    ratios: dict[int, list[float]] = {12: [], 100: [], 1000: []}
+    for ruleset in rulesets():
+        cells = []
+        for count, repeats in ((12, 61), (100, 21), (1000, 5)):
+            ours, theirs = [], []
+            # Each repeat is a new fight, so that neither side times one that it has just seen.
+            for _ in range(repeats):
+                combatants = _facts(bench, ruleset, count)
+                ours.append(ms(lambda: decide(ruleset, combatants, 2, roller=roller)))  # noqa: B023 - called at once
+                texts = [" + ".join(map(_d20_text, each)) or "0" for each in _formulas(ruleset, combatants, False)]
+                theirs.append(ms(_with_d20, texts))
+            ratios[count].append(median(theirs) / median(ours))
+            cells.append(f"{median(ours):.3f}/{median(theirs):.2f} {ratios[count][-1]:4.1f}×")
+        line(ruleset.id, "   ".join(cells), "5×", min(each[-1] for each in ratios.values()) >= 5)
+    for count, each in ratios.items():
+        line(f"{count} combatants, all rulesets", f"{geometric_mean(each):.1f}× ({min(each):.1f} to {max(each):.1f})")
+
+
+def _icepool_die(formula: Formula) -> icepool.Die[int]:
+    total = icepool.Die([0])
+    for term in formula:
+        if term.dice:
+            pool = term.dice.count @ icepool.d(term.dice.faces)
+            total += {0: lambda *dice: dice[0], 1: icepool.highest, -1: icepool.lowest}[term.dice.keep](pool, pool)
+        else:
+            total += term.value
+    return total
+
+
+def _with_icepool(fighters: list[tuple[str, Formula]], shared: bool) -> None:
+    dice = [(side, _icepool_die(own), _icepool_die(own[1:]) if shared else None) for side, own in fighters]
+    for _, die, _ in dice:
+        die.probabilities()
+    for (side, one, one_alone), (other_side, other, other_alone) in combinations(dice, 2):
+        ((one_alone > other_alone) if shared and side == other_side else (one > other)).probability(True)
+
+
+def exact_odds(bench: Bench) -> None:
+    """Exact totals and places of 12 combatants, against icepool's totals and who-beats-whom (ms, ours / icepool)"""
+    ratios = []
+    for ruleset in rulesets():
+        ours, theirs = [], []
+        for _ in range(15):
+            combatants = _facts(bench, ruleset, 12)
+            ours.append(ms(odds, ruleset, combatants))
+            fighters = [(who.side, turns(ruleset, who)[0].formula or ()) for who in combatants]
+            theirs.append(ms(_with_icepool, fighters, side_die(ruleset) is not None))
+        ratios.append(median(theirs) / median(ours))
+        line(ruleset.id, f"{median(ours):.2f}/{median(theirs):.1f} {ratios[-1]:5.1f}×", "20×", ratios[-1] >= 20)
+    line("all rulesets", f"{geometric_mean(ratios):.1f}× ({min(ratios):.1f} to {max(ratios):.1f})")
