@@ -114,7 +114,7 @@ class Roller:
         else:
             self.face = (lambda faces: faces) if force == "max" else (lambda _: 1)
 
-    def roll(self, formula: Formula) -> tuple[Formula, int | float]:
+    def roll(self, formula: Iterable[Term]) -> tuple[Formula, int | float]:
         """Roll the dice that have no result yet. Return the terms and their total."""
         total: int | float = 0
         terms = []

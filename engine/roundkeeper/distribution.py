@@ -12,13 +12,14 @@ Distribution = tuple[int, Chances]
 """The lowest total, and the chance of it and of each total above it."""
 
 
+@lru_cache(maxsize=128)
 def distribution(formula: Formula) -> Distribution:
     """Dice that are rolled already count as the numbers they are."""
     low, chances = 0, np.ones(1)
     for term in formula:
         if term.dice and not term.rolls:
             start, own = _of_dice(term.dice)
-            low, chances = low + start, np.convolve(chances, own)
+            low, chances = low + start, own if len(chances) == 1 else np.convolve(chances, own)
         else:
             low += int(term.value)
     return low, chances

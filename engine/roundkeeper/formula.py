@@ -1,6 +1,8 @@
 """A creature's formula under a ruleset. Rolling, menus and odds all start here."""
 
 from functools import lru_cache
+from operator import attrgetter
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -18,15 +20,34 @@ PASSIVE = 10
 """What a fixed initiative score has in place of the d20."""
 
 
-def turns(ruleset: Ruleset, who: Combatant, *, opening: bool = True, surprised: bool = False) -> list[Turn]:
+# The facts that a rolled formula depends on. Few creatures differ in them, and none from round to round.
+_FACTS = (
+    "dex", "size", "bonuses", "declared", "classes", "armor", "shield", "ability", "advantage", "disadvantage",
+    "luck", "passive", "legacy", "class_pick", "die", "circumstances", "edge", "boon",
+)  # fmt: skip
+_facts_of = attrgetter(*_FACTS)
+
+
+def turns(ruleset: Ruleset, who: Combatant, *, opening: bool = True, surprised: bool = False) -> tuple[Turn, ...]:
     """A creature's turns this round, with nothing rolled yet.
 
     `opening` is the ruleset's first round. `surprised` is whether surprise counts now.
     """
-    if ruleset.spending and not opening:
-        spent = [term for _, term in charges(ruleset, who.spent)]
-        return [Turn(_checked(who, [flat("Each round", ruleset.spending.pool), *spent, *_boon(ruleset, who)]))]
+    try:
+        if opening or not ruleset.spending:
+            return _rolled_turns(ruleset, _facts_of(who), surprised)
+        terms = [flat("Each round", ruleset.spending.pool)]
+        terms += [term for _, term in charges(ruleset, who.spent)]
+        if who.boon:
+            terms += _boon(ruleset, who)
+        return (Turn(_checked(terms) if len(terms) > limits.DICE else tuple(terms)),)
+    except LimitError as error:
+        raise LimitError(f"{who.name} {error}") from None
 
+
+@lru_cache(maxsize=4096)
+def _rolled_turns(ruleset: Ruleset, facts: tuple[Any, ...], surprised: bool) -> tuple[Turn, ...]:
+    who = Combatant("", "", **dict(zip(_FACTS, facts, strict=True)))
     roll, sheet = ruleset.roll, ruleset.sheet
     mode = who.edge
     if roll.advantage != "none":
@@ -38,31 +59,28 @@ def turns(ruleset: Ruleset, who: Combatant, *, opening: bool = True, surprised: 
     if ruleset.class_die and (die := class_of(ruleset, who, keep if roll.advantage == "each-die" else 0).term):
         terms.append(die)
     if sheet.ability:
-        terms.append(who.ability or _dexterity(who.dex))
+        terms.append(who.ability or flat("Dexterity", modifier(who.dex)))
     bonuses = who.bonuses if sheet.bonuses != "none" else ()
     if bonuses and sheet.ignore:
         bonuses = tuple(term for term in bonuses if fold(term.label) not in map(fold, sheet.ignore))
     steps = 0
     if sheet.bonuses == "resize":
-        steps = _net(bonuses, who.boon) if bonuses or who.boon else 0
-    elif bonuses or who.boon:
+        steps = _net(bonuses, who.boon)
+    else:
         terms += bonuses if ruleset.first == "high" else map(_negated, bonuses)
         terms += _boon(ruleset, who)
-    if ruleset.armor or ruleset.size:
-        terms += _body(ruleset, who.armor, who.shield, who.size)
+    terms += _body(ruleset, who.armor, who.shield, who.size)
     if surprised and ruleset.surprise.effect == "penalty":
         terms.append(flat("Surprised", ruleset.surprise.penalty))
 
     largest = keep if roll.advantage == "largest-die" else 0
-    if not (ruleset.actions or who.circumstances or steps or largest):
-        return [Turn(_checked(who, terms) if bonuses or ruleset.class_die else tuple(terms))]
     result = []
-    for timed, label in timed_turns(ruleset, who.declared, who.size, who.circumstances):
-        formula = None if timed is None else _checked(who, [*terms, *timed])
+    for timed in timed_turns(ruleset, who.declared, who.size, who.circumstances):
+        formula = None if timed.formula is None else _checked([*terms, *timed.formula])
         if formula and (steps or largest):
             formula = _adjust_largest(ruleset, formula, steps, largest)
-        result.append(Turn(formula, label))
-    return result
+        result.append(Turn(formula, timed.label))
+    return tuple(result)
 
 
 def class_of(ruleset: Ruleset, who: Combatant, keep: int = 0) -> ClassRow:
@@ -100,12 +118,6 @@ def _start(ruleset: Ruleset, keep: int, luck: Luck | None, passive: bool) -> For
     return tuple(terms)
 
 
-@lru_cache(maxsize=128)
-def _dexterity(score: int) -> Term:
-    return Term("Dexterity", modifier(score))
-
-
-@lru_cache(maxsize=1024)
 def _body(ruleset: Ruleset, armor: str, shield: bool, size: str) -> Formula:
     labels = {armor: "No armour" if armor == "none" else f"{armor.capitalize()} armour"}
     if shield:
@@ -130,7 +142,6 @@ def _net(bonuses: Formula, boon: int) -> int:
     return sum((amount > 0) - (amount < 0) for amount in amounts.values())
 
 
-@lru_cache(maxsize=4096)
 def _adjust_largest(ruleset: Ruleset, formula: Formula, steps: int, keep: int) -> Formula:
     """Resize one largest die. Then roll twice the one that is now the largest."""
     if steps and (found := _split_largest(formula)):
@@ -158,7 +169,7 @@ def _split_largest(formula: Formula) -> tuple[Formula, tuple[str, Dice], Formula
     return formula[:index], (label, replace(dice, count=1)), (*rest, *formula[index + 1 :])
 
 
-def _checked(who: Combatant, terms: list[Term]) -> Formula:
+def _checked(terms: list[Term]) -> Formula:
     if count_dice(terms) > limits.DICE:
-        raise LimitError(f"{who.name} would roll {count_dice(terms)} dice; the limit is {limits.DICE} in one formula.")
+        raise LimitError(f"would roll {count_dice(terms)} dice; the limit is {limits.DICE} in one formula.")
     return tuple(terms)

@@ -1,6 +1,7 @@
 """What a creature may declare under a ruleset, described so that a client can draw it."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -8,8 +9,8 @@ from msgspec.structs import replace
 
 from roundkeeper import limits
 from roundkeeper.actions import plain
-from roundkeeper.dice import bounds
-from roundkeeper.facts import ATTACKS, CASTS, KIND_LABELS, NATURAL, Action, Combatant
+from roundkeeper.dice import Formula, bounds
+from roundkeeper.facts import ATTACKS, CASTS, KIND_LABELS, NATURAL, Action, Combatant, Size
 from roundkeeper.formula import turns
 from roundkeeper.render import formula_text
 from roundkeeper.ruleset import Actions, Ruleset
@@ -28,7 +29,6 @@ class Option(Struct, frozen=True, omit_defaults=True):
     """Its die or modifier."""
     place: Literal["action", "extra", "bonus"]
     """An `action` is the turn's main choice, an `extra` goes with any, and a `bonus` is a bonus action."""
-    item: str = ""
 
 
 class Outcome(Struct, frozen=True):
@@ -43,23 +43,26 @@ class Menu(Struct, frozen=True):
     """A creature's options, those now declared, and what they come to."""
 
     combatant: str
-    options: list[Option]
+    options: tuple[Option, ...]
     declared: list[str]
     outcomes: list[Outcome]
 
 
-def _offers(rules: Actions, who: Combatant) -> dict[str, Action]:
+@lru_cache(maxsize=512)
+def _offers(ruleset: Ruleset, actions: tuple[Action, ...], size: Size) -> dict[str, Action]:
     """For the id of each action that the creature has, the action that stands for it in the menu.
 
     Actions that the ruleset does not tell apart stand as one.
     """
-    armed = any(action.kind == "melee" and action.slot == "action" for action in who.actions)
+    rules = ruleset.actions
+    assert rules
+    armed = any(action.kind == "melee" and action.slot == "action" for action in actions)
     weapons_differ = any(
         (rules.weapons, rules.weapon_damage, rules.factors, rules.before_weapons, rules.natural, rules.item_speed)
     )
     alike: dict[object, list[Action]] = {}
-    for action in (*who.actions, *(() if armed else (_UNARMED,)), *_ALWAYS):
-        term = action_term(rules, action, who.size)
+    for action in (*actions, *(() if armed else (_UNARMED,)), *_ALWAYS):
+        term = action_term(rules, action, size)
         value = (action.long and rules.long_last, term and (term.value, term.dice))
         if action.ruled is not None or action.kind == "breath" or (action.kind in ATTACKS and weapons_differ):
             key: object = action.id
@@ -108,8 +111,7 @@ def _punch(action: Action) -> float:
 
 def declare(ruleset: Ruleset, who: Combatant, wanted: Sequence[str] | None) -> tuple[Action, ...]:
     """The actions with those ids. The guess if the creature lacks one, is past a limit or has never declared."""
-    assert ruleset.actions
-    offers = _offers(ruleset.actions, who)
+    offers = _offers(ruleset, who.actions, who.size)
     if wanted is not None and len(wanted) <= limits.DECLARED and all(each in offers for each in wanted):
         chosen = tuple(dict.fromkeys(offers[each] for each in wanted))
         if sum(action.damage.count for action in chosen if action.damage) <= limits.SHEET_DICE:
@@ -119,29 +121,33 @@ def declare(ruleset: Ruleset, who: Combatant, wanted: Sequence[str] | None) -> t
 
 def menu(ruleset: Ruleset, who: Combatant, *, opening: bool = True, surprised: bool = False) -> Menu:
     """Describe a creature's options, and the outcome of what it has declared."""
-    rules = ruleset.actions
-    assert rules
-    options = [
+    outcomes = [_outcome(turn.formula) for turn in turns(ruleset, who, opening=opening, surprised=surprised)]
+    return Menu(who.id, _options(ruleset, who.actions, who.size), [action.id for action in who.declared], outcomes)
+
+
+@lru_cache(maxsize=512)
+def _options(ruleset: Ruleset, actions: tuple[Action, ...], size: Size) -> tuple[Option, ...]:
+    assert ruleset.actions
+    return tuple(
         Option(
             action.id,
             action.label,
-            _hint(rules, action, who),
+            _hint(ruleset.actions, action, size),
             "bonus" if action.slot == "bonus" else "extra" if action.kind in ("move", "swap") else "action",
-            action.item,
         )
-        for action in dict.fromkeys(_offers(rules, who).values())
-    ]
-    outcomes = [
-        Outcome("", None, None) if formula is None else Outcome(formula_text(formula), *bounds(formula))
-        for formula, _ in turns(ruleset, who, opening=opening, surprised=surprised)
-    ]
-    return Menu(who.id, options, [action.id for action in who.declared], outcomes)
+        for action in dict.fromkeys(_offers(ruleset, actions, size).values())
+    )
 
 
-def _hint(rules: Actions, action: Action, who: Combatant) -> str:
+@lru_cache(maxsize=1024)
+def _outcome(formula: Formula | None) -> Outcome:
+    return Outcome("", None, None) if formula is None else Outcome(formula_text(formula), *bounds(formula))
+
+
+def _hint(rules: Actions, action: Action, size: Size) -> str:
     if action.long and rules.long_last and action.ruled is None:
         return "last"
-    term = action_term(rules, action, who.size)
+    term = action_term(rules, action, size)
     if term and term.dice:
         return formula_text((term,))
     factors = [value for pattern, value in rules.factors.items() if fits(pattern, action)]

@@ -7,6 +7,7 @@ the round itself is played many times.
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from operator import mul
 
 import numpy as np
 from msgspec import Struct
@@ -88,14 +89,15 @@ def odds(
             low, own = block.own
             if block.side is not None:
                 low, own = low + contest.side_die[0], np.convolve(own, contest.side_die[1])
-            totals = {total: chance for total, chance in enumerate(own.tolist(), low) if chance > 0}
+            possible = own.nonzero()[0]
+            totals = dict(zip((possible + low).tolist(), own[possible].tolist(), strict=True))
         for who in block.members:
             chances[who.id] = _chance(who, totals, places)
     return Odds(ruleset.id, ruleset.name, ruleset.first == "low", [chances[who.id] for who in rolling])
 
 
 def _chance(who: Combatant, totals: dict[int, float], places: list[float]) -> Chance:
-    mean = math.fsum([total * chance for total, chance in totals.items()]) if totals else None
+    mean = math.fsum(map(mul, totals, totals.values())) if totals else None
     return Chance(who.id, who.name, mean and round(mean, 12), totals, places)
 
 

@@ -138,6 +138,13 @@ def _cases(contest: Contest) -> tuple[np.ndarray, np.ndarray, Chances]:
     blocks, sides, rivals = contest.blocks, contest.sides(), contest.rivals()
     low, die = contest.side_die
     faces = np.array(list(product(range(len(die)), repeat=len(sides))), dtype=np.int64)
+    weights = die[faces].prod(axis=1)
+    if sides and all(block.side is not None for block in blocks):
+        # Where everyone adds a side's die, only the differences between those dice matter.
+        span = 2 * len(die)
+        keys = (faces - faces[:, :1] + len(die)) @ span ** np.arange(len(sides))
+        _, kept, same = np.unique(keys, return_index=True, return_inverse=True)
+        faces, weights = faces[kept], np.bincount(same, weights).astype(np.float64)
     rolled = np.column_stack([(faces + low) * -contest.sooner, np.zeros(len(faces), dtype=np.int64)])
     shifts = rolled[:, [-1 if block.side is None else sides.index(block.side) for block in blocks]]
     ranks = np.array(
@@ -146,5 +153,5 @@ def _cases(contest: Contest) -> tuple[np.ndarray, np.ndarray, Chances]:
             for turn in permutations(rivals)
         ]
     )
-    chance = np.repeat(die[faces].prod(axis=1), len(ranks)) / len(ranks)
+    chance = np.repeat(weights, len(ranks)) / len(ranks)
     return np.repeat(shifts, len(ranks), axis=0), np.tile(ranks, (len(faces), 1)), chance

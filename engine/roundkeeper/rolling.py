@@ -1,6 +1,7 @@
 """Roll creatures' formulas into rows, sharing the dice that the rules share."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from operator import attrgetter
 
 from roundkeeper.dice import Formula, Roller, Term
 from roundkeeper.errors import InputError
@@ -12,6 +13,8 @@ from roundkeeper.ruleset import Ruleset
 from roundkeeper.timing import Turn
 
 GroupKey = tuple[str | Formula, ...]
+
+_label = attrgetter("label")
 
 
 def waits_to_the_end(ruleset: Ruleset, who: Combatant) -> bool:
@@ -61,41 +64,42 @@ def roll_rows(
     by_side = side_die(ruleset)
     sides = {each.side: each for each in order.sides}
     groups = _groups(shared)
+    side_terms = {side: {by_side: each.term} for side, each in sides.items() if by_side}
     draw, roll = roller.draw, roller.roll
+    declares, roll_off, class_die = ruleset.actions, ruleset.ties.sides_roll_off, ruleset.class_die
     rows = []
     for who in combatants:
-        first = since.get(who.id, now)
+        first, side = since.get(who.id, now), who.side
         surprised = who.surprised and first == now
         marks = _surprise_marks(ruleset, who) if surprised else ()
-        kin = share_key(ruleset, who)
-        declared = tuple([action.label for action in who.declared]) if ruleset.actions else ()
+        declared = tuple(map(_label, who.declared)) if declares else ()
         own = turns(ruleset, who, opening=opening, surprised=surprised)
-        held: dict[Term, Term] = {}
-        side_draw = 0.0
-        if by_side:
-            if who.side not in sides:
-                sides[who.side] = SideRoll(who.side, roll((by_side,))[0][0], draw())
-            held[by_side] = sides[who.side].term
-            side_draw = sides[who.side].draw if ruleset.ties.sides_roll_off else 0.0
-
+        kin = who.kin and share_key(ruleset, who)
         mates = groups.setdefault(group_key(kin, own), []) if kin else []
-        for number, (formula, label) in enumerate(own):
+        if by_side and side not in sides:
+            sides[side] = SideRoll(side, roll((by_side,))[0][0], draw())
+            side_terms[side] = {by_side: sides[side].term}
+        # The dice that are rolled already: the side's, and then those of the creature's earlier turn.
+        held = side_terms.get(side)
+        side_draw = sides[side].draw if roll_off and by_side else 0.0
+
+        for number, turn in enumerate(own):
+            formula = turn.formula
             if formula is None:
                 tie = (0.0, tie_rank(ruleset, who), draw())
-                row = Row(who.id, None, (), tie, who.side, first, "", ("end-of-round", *marks), declared)
+                row = Row(who.id, None, (), tie, side, first, "", ("end-of-round", *marks), declared)
             elif number < len(mates):
                 mate = mates[number]
-                tie_with = (*mate.tie[:3], draw())
-                row = Row(who.id, mate.total, mate.terms, tie_with, who.side, first, kin, marks, declared)
+                row = Row(who.id, mate.total, mate.terms, (*mate.tie[:3], draw()), side, first, kin, marks, declared)
             else:
-                terms, total = roll(tuple([held.get(term, term) for term in formula]) if held else formula)
+                terms, total = roll(map(held.get, formula, formula) if held else formula)
                 tie_own = (side_draw, tie_rank(ruleset, who), draw(), draw() if kin else 0.0)
-                row = Row(who.id, total, terms, tie_own, who.side, first, kin, marks, declared)
+                row = Row(who.id, total, terms, tie_own, side, first, kin, marks, declared)
                 mates.append(row)
             if len(own) > 1:
-                row.turn, row.label = number, label
-                held.update(zip(formula or (), row.terms, strict=True))
-            if ruleset.class_die and len(who.classes) > 1:
+                row.turn, row.label = number, turn.label
+                held = (held or {}) | dict(zip(formula or (), row.terms, strict=True))
+            if class_die and len(who.classes) > 1:
                 row.choices = class_of(ruleset, who).tied
             rows.append(row)
     order.sides = list(sides.values())

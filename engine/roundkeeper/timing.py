@@ -1,8 +1,9 @@
 """What declared actions add to a total, and how many turns they give."""
 
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
+
+from msgspec import Struct
 
 from roundkeeper.dice import Dice, Formula, Term, flat, parse_dice
 from roundkeeper.facts import ATTACKS, CASTS, KIND_LABELS, NATURAL, Action, Circumstance, Kind, Size
@@ -11,7 +12,7 @@ from roundkeeper.ruleset import Actions, Ruleset
 T = TypeVar("T")
 
 
-class Turn(NamedTuple):
+class Turn(Struct, frozen=True, gc=False):
     """One turn of a creature. With no formula it comes at the end of the round."""
 
     formula: Formula | None
@@ -77,7 +78,6 @@ def _mean(terms: Iterable[Term]) -> float:
     return sum(term.dice.count * (term.dice.faces + 1) / 2 if term.dice else term.value for term in terms)
 
 
-@lru_cache(maxsize=4096)
 def timed_turns(
     ruleset: Ruleset, declared: tuple[Action, ...], size: Size, circumstances: tuple[Circumstance, ...]
 ) -> tuple[Turn, ...]:
@@ -118,7 +118,7 @@ def timed_turns(
         one = turn([part])
         delay = -ruleset.sooner * _mean(one.formula or ())
         if (same := by_delay.get(delay)) and one.label not in same.label.split(", "):
-            one = same._replace(label=f"{same.label}, {one.label}")
+            one = Turn(same.formula, f"{same.label}, {one.label}")
         elif same:
             one = same
         by_delay[delay] = one

@@ -1,5 +1,6 @@
 /** The rulesets that the world knows of, and which one a combat plays by. They are kept for when the engine is away. */
-import { inForce, isNewer, stateOf } from "./state.js";
+import { inForce, isNewer, stateOf, VERSION } from "./state.js";
+import { Refusal, t } from "./text.js";
 
 /** The choice of Foundry's own order, as against no choice. */
 export const NONE = "none";
@@ -15,12 +16,19 @@ export function catalog() {
   return last.catalog;
 }
 
-/** @returns {RK.HouseRule[]} */
-export const houseRules = () => JSON.parse(game.settings.get("roundkeeper", "houseRules") || '{"rules":[]}').rules;
+/** @returns {{ version: number, rules: RK.HouseRule[] }} */
+const storedRules = () => JSON.parse(game.settings.get("roundkeeper", "houseRules") || '{"version":1,"rules":[]}');
+
+export function houseRules() {
+  const { version, rules } = storedRules();
+  return version > VERSION ? [] : rules;
+}
 
 /** @param {RK.HouseRule[]} rules */
-export const storeHouseRules = (rules) =>
-  game.settings.set("roundkeeper", "houseRules", JSON.stringify({ version: 1, rules }));
+export async function storeHouseRules(rules) {
+  if (storedRules().version > VERSION) throw new Refusal(t("Error.NewerRules"));
+  await game.settings.set("roundkeeper", "houseRules", JSON.stringify({ version: VERSION, rules }));
+}
 
 /** @returns {RK.Info[]} */
 export const rulesets = () => [...(catalog()?.rulesets ?? []), ...houseRules().map((rule) => rule.info)];

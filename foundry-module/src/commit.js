@@ -115,7 +115,7 @@ function updateFor(combat, change, round) {
 
   if (record?.order.ruleset) {
     const { rows } = ranksOf(record);
-    ids = arranged(record, ids);
+    ids = arranged(combat, record);
     const totals = combat.combatants.contents
       .map((each) => ({
         _id: idOf(each),

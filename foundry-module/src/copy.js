@@ -1,4 +1,5 @@
 /** Copy the fields that the engine asks for from live documents. What players can write is cut to a safe size. */
+import { vouched } from "./rulings.js";
 
 const TEXT = 500;
 const MEMBERS = 64;
@@ -92,4 +93,4 @@ export const copyItems = (actor, types, shape) =>
   actor.items
     .filter((item) => !types || types.includes(item.type))
     .slice(0, LIST)
-    .map((item) => copy(item, shape));
+    .map((item) => vouched(item, copy(item, shape)));

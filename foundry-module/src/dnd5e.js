@@ -1,5 +1,5 @@
 /** Keep dnd5e working under a ruleset. In any other game system none of this has an effect. */
-import { playing } from "./catalog.js";
+import { firstChoice, playing } from "./catalog.js";
 import { clip, scalar } from "./copy.js";
 import { isExtra } from "./rows.js";
 import { inForce, stateOf } from "./state.js";
@@ -64,10 +64,18 @@ export function adjacentGroups(combat, groups) {
 }
 
 export function registerDnd5eHooks() {
-  // Returning false here would abort the roll, so the dialog is configured away.
-  Hooks.on("dnd5e.preRollInitiativeDialog", (_config, dialog) => {
-    if (game.combat && playing(game.combat)) dialog.configure = false;
-  });
+  // Returning false here would abort the roll, so the dialog is configured away. 4.x fires only the second hook.
+  for (const hook of /** @type {const} */ (["dnd5e.preRollInitiativeDialog", "dnd5e.preRollInitiativeDialogV2"])) {
+    Hooks.on(hook, (_config, dialog) => {
+      // The roll may be the one that brings the first combatant, and with it the scene.
+      const { combat } = game;
+      const own = combat && stateOf(combat).ruleset;
+      const ruleset = combat?.combatants.size
+        ? playing(combat)
+        : firstChoice(own, game.scenes.viewed?.flags.roundkeeper?.ruleset);
+      if (ruleset) dialog.configure = false;
+    });
+  }
   Hooks.on("dnd5e.preCombatRecovery", (combatant, periods) => {
     const combat = combatant.parent;
     if (isExtra(combatant.id)) return false;

@@ -1,5 +1,5 @@
 /** Where each row stands: by its rank in the round's record, or by its number if someone else has set that. */
-import { rowId } from "./rows.js";
+import { idOf, rowId } from "./rows.js";
 
 /**
  * @typedef {object} Ranks
@@ -74,19 +74,21 @@ export function compare(record, a, b) {
   const [idA, idB] = [a.id ?? "", b.id ?? ""];
   const byPlace = place(idA, one) - place(idB, other);
   if (byPlace) return byPlace;
-  if (one === other) return idA < idB ? -1 : Number(idA > idB);
+  // Equals stay in the sequence in which they joined. An id would not do: a new row has none yet when Foundry
+  // works out where the turn will stand.
+  if (one === other) return 0;
   if (one === null || other === null) return one === null ? 1 : -1;
   return record.order.low_first ? one - other : other - one;
 }
 
 /**
  * The tracker's rows as they stand when each shows its recorded total.
+ * @param {RK.Fight} combat
  * @param {RK.Round} record
- * @param {Iterable<string>} ids
  */
-export function arranged(record, ids) {
+export function arranged(combat, record) {
   const { rows } = ranksOf(record);
-  const shown = [...ids].map((id) => ({ id, initiative: rows.get(id)?.total ?? null }));
+  const shown = combat.combatants.contents.map(idOf).map((id) => ({ id, initiative: rows.get(id)?.total ?? null }));
   return shown.sort((a, b) => compare(record, a, b)).map(({ id }) => id);
 }
 
@@ -96,10 +98,10 @@ export function arranged(record, ids) {
  * @param {RK.Round | null} record
  */
 export function stillToAct(combat, record) {
-  const shown = combat.turns.map((each) => each.id ?? "");
+  const shown = combat.turns.map(idOf);
   const current = combat.combatant?.id;
   if (!current) return shown;
-  const before = record ? arranged(record, shown) : shown;
+  const before = record ? arranged(combat, record) : shown;
   const waiting = new Set([...before.slice(before.indexOf(current) + 1), ...(record?.owed ?? [])]);
   for (const id of [current, ...(record?.done ?? [])]) waiting.delete(id);
   return shown.filter((id) => waiting.has(id));

@@ -92,6 +92,17 @@ const ASSUMPTIONS = {
     return String(marked) === "true" && stateOf(combat).shown === 1;
   },
 
+  async removal(scratch) {
+    const combat = await fight(scratch, catalog()?.rulesets[0].id ?? NONE);
+    await combat.update({ round: 1, turn: 0 });
+    const [first, second] = combat.turns;
+    await first.delete();
+    await ask(combat, { type: "tidy" });
+    return combat.round === 1 && combat.combatant?.id === second.id;
+  },
+
+  expiry: async () => game.release.generation < 14 || "isExpiryEvent" in foundry.documents.ActiveEffect.prototype,
+
   async dice() {
     const die = (/** @type {number} */ faces, /** @type {number} */ value) => ({
       label: "",

@@ -53,7 +53,7 @@ export function registerSettings() {
       onChange: refreshCatalogQuietly,
     });
   }
-  for (const key of /** @type {const} */ (["catalog", "houseRules"])) {
+  for (const key of /** @type {const} */ (["catalog", "houseRules", "rulings"])) {
     settings.register("roundkeeper", key, { ...text, ...world, config: false, onChange: redraw });
   }
 

@@ -2,6 +2,7 @@
 import { catalog, readsPlay } from "./catalog.js";
 import { clip, copy, valueAt } from "./copy.js";
 import { creatureOf, creatures, idOf, owns } from "./rows.js";
+import { vouched } from "./rulings.js";
 
 /** @param {ChatMessage.Implementation} message  Whether the engine's reader wants it. */
 const isEvent = (message) =>
@@ -57,6 +58,6 @@ export function eventOf(combat, message, stored) {
     row: stored?.row ?? clip(stamp.row),
     acting: stored?.acting ?? creatureOf(combat, clip(stamp.row))?.id ?? clip(stamp.row),
     message: copy(message, fields.message),
-    items: stored?.items?.length ? stored.items : items.map((item) => copy(item, fields.item)),
+    items: stored?.items?.length ? stored.items : items.map((item) => vouched(item, copy(item, fields.item))),
   };
 }

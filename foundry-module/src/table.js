@@ -3,6 +3,7 @@ import { catalog, infoOf } from "./catalog.js";
 import { clip, copy, copyItems, members, valueAt } from "./copy.js";
 import { initiativeRoll } from "./dnd5e.js";
 import { creatures, idOf } from "./rows.js";
+import { vouched } from "./rulings.js";
 import { keyOf, planOf, stateOf } from "./state.js";
 
 /** How many earlier rounds of events the engine gets, to tell a spell's later use from its casting. */
@@ -109,7 +110,7 @@ function sheetOf(actor, fields, whole) {
     effects.push({ name: clip(effect.name), changes });
   }
   const items = copyItems(actor, whole ? fields.item_types : (fields.class_types ?? []), fields.item);
-  return { ...copy(actor, fields.actor), ...roll, effects: effects.slice(0, 200), items };
+  return { ...vouched(actor, copy(actor, fields.actor)), ...roll, effects: effects.slice(0, 200), items };
 }
 
 /**

@@ -8,7 +8,7 @@ import { showOwnDice } from "./dice-so-nice.js";
 import { linked, rearmWarning, refreshCatalog, warnAway } from "./engine.js";
 import { dial, link } from "./link.js";
 import { offerRollNow } from "./offers.js";
-import { creatures, idOf, isExtra } from "./rows.js";
+import { creatureOf, creatures, idOf, isExtra, owns } from "./rows.js";
 import { typists } from "./settle.js";
 import { stampMessage } from "./stamp.js";
 import { askingOf, inForce } from "./state.js";
@@ -32,8 +32,8 @@ export const refreshCatalogQuietly = () => leading() && linked() && refreshCatal
 async function takeUp() {
   if (!leading()) return;
   takeHeld();
-  await refreshCatalogQuietly();
   tidyAll();
+  await refreshCatalogQuietly();
   for (const combat of game.combats) if (linked() && inForce(combat)?.stale) offerRollNow(combat);
 }
 
@@ -114,6 +114,17 @@ function embeddedChanged({ parent }) {
   if (owner instanceof foundry.documents.Actor) actorChanged(owner);
 }
 
+/**
+ * Whether what a user did to one row holds for its creature. A player can make a row with any id.
+ * @param {RK.Fight} combat
+ * @param {RK.Fighter} row
+ * @param {string} userId
+ */
+function mayMirror(combat, row, userId) {
+  const user = game.users.get(userId);
+  return Boolean(user && inForce(combat) && owns(user, creatureOf(combat, row.id)));
+}
+
 export function registerHooks() {
   Hooks.on("createCombat", keepUp);
   Hooks.on("deleteCombat", (combat) => (forgetMessages(combat), redraw()));
@@ -138,15 +149,16 @@ export function registerHooks() {
     drawn.delete(combat);
     if ("initiative" in changed) typists.set(idOf(combatant), game.users.get(userId)?.name ?? "");
     const shared = ["defeated", "hidden"].filter((key) => key in changed);
-    if (shared.length && combat.combatants.some((each) => isExtra(each.id))) {
+    if (shared.length && mayMirror(combat, combatant, userId) && combat.combatants.some((each) => isExtra(each.id))) {
       chore(combat, { type: "mirror", combatant: idOf(combatant), ids: shared });
     }
     tidy(combat);
   });
-  Hooks.on("deleteCombatant", (combatant, options) => {
+  Hooks.on("deleteCombatant", (combatant, options, userId) => {
     const combat = combatant.parent;
     if (markOf(options) || !combat) return;
-    if (isExtra(combatant.id) && inForce(combat)) chore(combat, { type: "mirror", combatant: idOf(combatant) });
+    if (isExtra(combatant.id) && mayMirror(combat, combatant, userId))
+      chore(combat, { type: "mirror", combatant: idOf(combatant) });
     tidy(combat);
   });
   Hooks.on("updateCombatantGroup", (group) => void tidy(group.parent));

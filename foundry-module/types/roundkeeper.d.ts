@@ -194,16 +194,15 @@ declare module "fvtt-types/configuration" {
     "roundkeeper.bonusPath": string;
     "roundkeeper.catalog": string;
     "roundkeeper.houseRules": string;
+    "roundkeeper.rulings": string;
   }
 
   namespace Hooks {
     interface HookConfig {
       "roundkeeper.orderDecided": (combat: RK.Fight, order: RK.Order) => void;
       "dnd5e.preCombatRecovery": (combatant: RK.Fighter, periods: string[]) => boolean | void;
-      "dnd5e.preRollInitiativeDialog": (
-        config: { subject?: Actor.Implementation },
-        dialog: { configure?: boolean },
-      ) => void;
+      "dnd5e.preRollInitiativeDialog": (config: object, dialog: { configure?: boolean }) => void;
+      "dnd5e.preRollInitiativeDialogV2": (config: object, dialog: { configure?: boolean }) => void;
     }
   }
 }

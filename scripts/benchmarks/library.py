@@ -1,7 +1,8 @@
 """The engine as a library, against d20 and icepool."""
 
+from functools import partial
 from itertools import combinations
-from statistics import geometric_mean, median
+from statistics import geometric_mean, mean, median
 
 import d20
 import icepool
@@ -34,29 +35,40 @@ def _d20_text(term: Term) -> str:
     return f"2d{dice.faces}{keep}" if dice.count == 1 else "({0}, {0}){1}".format(f"{dice.count}d{dice.faces}", keep)
 
 
-def _with_d20(texts: list[str]) -> None:
-    sorted((result.total, str(result)) for result in map(d20.roll, texts))
+def _with_d20(peer: d20.Roller, texts: list[str]) -> None:
+    sorted((result.total, str(result)) for result in map(peer.roll, texts))
 
 
 def engine(bench: Bench) -> None:
-    """Facts to explained order, against d20 rolling, rendering and sorting the same formulas (ms, ours / d20)"""
+    """Facts to explained order in five-round fights, against d20 rolling, rendering and sorting (ms, ours / d20)"""
     roller = Roller()
     ratios: dict[int, list[float]] = {12: [], 100: [], 1000: []}
+    first_rounds: dict[int, list[float]] = {count: [] for count in ratios}
     for ruleset in rulesets():
-        cells = []
-        for count, repeats in ((12, 61), (100, 21), (1000, 5)):
-            ours, theirs = [], []
-            # Each repeat is a new fight, so that neither side times one that it has just seen.
-            for _ in range(repeats):
-                combatants = _facts(bench, ruleset, count)
-                ours.append(ms(lambda: decide(ruleset, combatants, 2, roller=roller)))  # noqa: B023 - called at once
-                texts = [" + ".join(map(_d20_text, each)) or "0" for each in _formulas(ruleset, combatants, False)]
-                theirs.append(ms(_with_d20, texts))
-            ratios[count].append(median(theirs) / median(ours))
-            cells.append(f"{median(ours):.3f}/{median(theirs):.2f} {ratios[count][-1]:4.1f}×")
+        # d20 caches parsed formulas. A roller that is full of another ruleset's would be slow.
+        cells, peer = [], d20.Roller()
+        for count, repeats in ((12, 31), (100, 9), (1000, 3)):
+            fights = [_fight(bench, ruleset, count, roller, peer) for _ in range(repeats)]
+            ours, theirs = (median(mean(times[side]) for times in fights) for side in (0, 1))
+            ratios[count].append(theirs / ours)
+            first_rounds[count].append(median(times[1][0] / times[0][0] for times in fights))
+            cells.append(f"{ours:.3f}/{theirs:.2f} {theirs / ours:4.1f}×")
         line(ruleset.id, "   ".join(cells), "5×", min(each[-1] for each in ratios.values()) >= 5)
     for count, each in ratios.items():
-        line(f"{count} combatants, all rulesets", f"{geometric_mean(each):.1f}× ({min(each):.1f} to {max(each):.1f})")
+        spread = f"{geometric_mean(each):.1f}× ({min(each):.1f} to {max(each):.1f})"
+        line(f"{count} combatants, all rulesets", f"{spread}; round 1 alone {geometric_mean(first_rounds[count]):.1f}×")
+
+
+def _fight(bench: Bench, ruleset: Ruleset, count: int, roller: Roller, peer: d20.Roller) -> list[list[float]]:
+    """Our time and d20's for each round. The facts are read anew each round, as a request's are."""
+    table = msgspec.convert(bench.wire_table(ruleset, count), Table)
+    ours, theirs = [], []
+    for number in range(1, 6):
+        combatants = read_table(table, ruleset)[0]
+        ours.append(ms(partial(decide, ruleset, combatants, number, roller=roller)))
+        texts = [" + ".join(map(_d20_text, each)) or "0" for each in _formulas(ruleset, combatants, number == 1)]
+        theirs.append(ms(_with_d20, peer, texts))
+    return [ours, theirs]
 
 
 def _icepool_die(formula: Formula) -> icepool.Die[int]:

@@ -153,6 +153,14 @@ def other_waits(bench: Bench) -> None:
             early, late = median(times[:7]), median(times[-7:])
             line(label, f"{early:.1f} in round 1, {late:.1f} in round 100  {late / early:.1f}×")
 
+    with bench.table(bench.actors(12), "reroll") as table:
+        table.press("startCombat")
+        table.calm()
+        bench.engine.hang()
+        took = _took(table, "await combat.nextRound()")
+        bench.engine.resume()
+        line("a round with the engine hung", f"{took:.0f}", "under 2,000", took < 2000)
+
     times = []
     for count in (200, 2000):
         with bench.table(bench.actors(count), "reroll") as table:

@@ -70,8 +70,8 @@ def open_table(request, browser, module_dir):
     tables = []
     engine = request.getfixturevalue("own_engine" if "own_engine" in request.fixturenames else "shared_engine")
     version, ruleset, switches = (
-        (getattr(request.node, "callspec", None) and request.node.callspec.params.get("mode")) or (13, "house-high", {})
-    )
+        getattr(request.node, "callspec", None) and request.node.callspec.params.get("mode")
+    ) or (13, "house-high", {})
     if "version" in request.fixturenames:
         version = request.getfixturevalue("version")
 

@@ -1,9 +1,10 @@
 """What the GM and the owners can change, and the rules common to all rulesets as the tracker shows them."""
 
 import json
+from pathlib import Path
 
 from tests.standin import srd
-from tests.table.harness import creature, four, owned
+from tests.table.harness import creature, four, owned, weapon
 
 NAMES = ["Ann", "Ogre", "Bo", "Wolf"]
 
@@ -181,6 +182,32 @@ def test_a_field_that_cannot_be_read_costs_one_combatant_its_bonus(open_table, m
     assert "could not be read" not in table.cards("gm")[-1]["content"]
 
 
+def test_a_players_own_flags_choose_nothing_but_the_gms_ruling_on_the_same_sheet_holds(open_table):
+    actors = [creature("Ann", 0, "alice", items=[weapon("Dagger")]), creature("Ogre")]
+    table = open_table(actors, "group-speed")
+    table.run(
+        table.alice,
+        """await actor("Ann").update({flags: {roundkeeper: {side: "foes", die: "d1000"}}});
+        await actor("Ann").setFlag("dnd5e", "summon.origin", `${actor("Ogre").uuid}.Item.x`);
+        await actor("Ann").items.getName("Dagger").update({flags: {roundkeeper: {speed: -99, kind: "pike"}}});""",
+    )
+    table.press("startCombat")
+    assert (table.terms("Ann")[1], len(table.get("api.order(combat).sides"))) == (("Dagger", 2), 2)
+    table.options("Ann").locator("[name=speed]").fill("0")
+    table.gm.keyboard.press("Tab")
+    table.settle()
+    table.press("nextRound")
+    assert table.terms("Ann")[1] == ("Dagger", 0)
+
+    table.run(
+        table.alice,
+        """const data = {_id: `RKrow1${row("Ogre").id.slice(-10)}`, actorId: actor("Ann").id};
+        const [forged] = await combat.createEmbeddedDocuments("Combatant", [data], {keepId: true, roundkeeper: {}});
+        await forged.delete();""",
+    )
+    assert sorted(table.order()) == ["Ann", "Ogre"]
+
+
 def test_the_history_shows_each_round_and_is_saved_for_the_gm_alone(open_table):
     table = open_table()
     table.press("startCombat")
@@ -211,3 +238,13 @@ def test_macros_set_a_ruleset_and_hear_of_each_order(open_table):
     table.press("nextRound")
     assert table.alice.evaluate("heard") == [1, 2]
     assert "greyhawk" in json.dumps(table.get("api.rulesets()"))
+
+
+def test_the_manuals_macro_runs(open_table):
+    table = open_table()
+    table.press("startCombat")
+    manual = (Path(__file__).parents[2] / "docs" / "macro-api.md").read_text("utf-8")
+    table.gm.evaluate(f"async () => {{ {manual.split('```js')[1].split('```')[0]} }}")
+    table.settle()
+    assert table.notices() == ["Now playing Greyhawk"]
+    assert table.gm.locator(".rk-declared").all_text_contents().count("Move") == 1

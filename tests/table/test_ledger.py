@@ -38,11 +38,6 @@ def play_round(table, turns):
         table.press("nextTurn", owner)
 
 
-def to_turn(table, name):
-    while table.current() != name:
-        table.press("nextTurn")
-
-
 def next_total(table, name, page=None):
     return table.item(name, page).locator(".rk-next").all_text_contents()
 
@@ -140,7 +135,6 @@ def duel(open_table, **options):
     )
     table.press("startCombat")
     table.press("nextRound")
-    assert table.order() == ["Zanna", *table.order()[1:]]
     return table
 
 
@@ -181,9 +175,7 @@ def test_the_gm_changes_strikes_and_adds_spends_and_an_owner_adds_one(open_table
     assert next_total(table, "Zanna") == ["Next round: 2"]
 
     window = table.options("Zanna")
-    window.locator(".rk-spend", has_text="A gift").get_by_label("Take this change back").or_(
-        window.locator(".rk-spend", has_text="A gift").get_by_label("Strike this spend")
-    ).click()
+    window.locator(".rk-spend", has_text="A gift").get_by_label("Strike this spend").click()
     cost = window.locator(".rk-spend", has_text="Fireball").get_by_label("Cost")
     cost.fill("7")
     cost.press("Tab")

@@ -39,13 +39,13 @@ def test_with_the_engine_down_play_goes_on_and_the_gm_is_told_once(open_table, o
     assert (table.order(), table.current()) == (["Wolf", "Ann", "Ogre", "Bo"], "Ann")
 
 
-def test_a_hung_or_killed_engine_costs_under_two_seconds(open_table, own_engine, mode):
+def test_play_goes_on_when_the_engine_hangs_or_is_killed_mid_request(open_table, own_engine, mode):
     table = open_table()
     table.press("startCombat")
     for number, kill in ((2, False), (3, True)):
         own_engine.hang()
         table.calm()
-        table.run(table.gm, "globalThis.pressed = Date.now(); combat.nextRound()", settle=False)
+        table.run(table.gm, "combat.nextRound()", settle=False)
         if kill:
             time.sleep(0.2)
             own_engine.stop()

@@ -108,7 +108,7 @@ def test_a_change_of_ruleset_waits_for_the_next_round(fight):
     fight.writes()
     fight.press("nextRound")
     assert fight.writes() == {"update Combat": 1}
-    assert "roundkeeper" not in str(fight.world.documents("Combat")[0]["flags"]["roundkeeper"]["rounds"].get("r4"))
+    assert "r4" not in fight.state()["rounds"]
 
 
 def test_the_gm_applies_a_change_at_once_and_the_encounters_choice_wins(fight):

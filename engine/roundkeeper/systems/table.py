@@ -90,7 +90,7 @@ def read_table(table: Table, ruleset: Ruleset) -> tuple[list[Combatant], list[st
     reader = reader_for(table.world.system)
     spent, failed = _read_ledger(reader, table.ledger) if table.ledger and ruleset.spending else ({}, {})
     surprised = set(table.surprised)
-    by_actor = {entry.actor: entry.id for entry in table.entries if entry.actor}
+    by_actor = {entry.actor: entry for entry in table.entries if entry.actor}
     combatants = []
     notes: list[str] = []
     for entry in table.entries:
@@ -104,7 +104,12 @@ def read_table(table: Table, ruleset: Ruleset) -> tuple[list[Combatant], list[st
             if not entry.sheet.keys().isdisjoint(RULINGS):
                 notes += _apply_rulings(entry.sheet, who)
         plan = entry.plan
-        who.leader = by_actor.get(who.leader, "") if plan.leader is None else plan.leader
+        if plan.leader is not None:
+            who.leader = plan.leader
+        elif who.leader:
+            # A player can write any summoner on a sheet, so it must be a player's creature too.
+            summoner = by_actor.get(who.leader)
+            who.leader = summoner.id if summoner and (summoner.player or not entry.player) else ""
         who.surprised |= plan.surprised or who.side in surprised
         who.edge, who.boon = plan.edge, plan.boon
         if plan.circumstances:

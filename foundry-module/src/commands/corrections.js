@@ -57,7 +57,7 @@ export async function delay(job) {
   const record = standing(combat);
   const [id, after, current] = [String(command.combatant), String(command.value), idOf(combat.combatant)];
   const waiting = stillToAct(combat, inForce(combat));
-  const ids = arranged(record, combat.turns.map(idOf));
+  const ids = arranged(combat, record);
   const train = withFollowers(record, id);
   const ranked = [id, after].every((each) => ranksOf(record).rows.has(each));
   const later = waiting.includes(after) && ids.indexOf(after) > ids.indexOf(id) && !train.includes(after);
@@ -67,7 +67,7 @@ export async function delay(job) {
   const moving = train.filter((each) => each === current || waiting.includes(each));
   const moves = [...(record.moves ?? []), ...movesAfter(moving, withFollowers(record, after).at(-1) ?? after)];
   if (!moving.includes(current)) return commit(combat, { record: { ...record, moves } });
-  const moved = arranged({ ...record, moves }, ids);
+  const moved = arranged(combat, { ...record, moves });
   const next = moved.find((each) => waiting.includes(each) && !moving.includes(each) && takesTurn(combat, each));
   if (!next) throw new Refusal(t("Error.NoDelay"));
   const place = moved.indexOf(next);

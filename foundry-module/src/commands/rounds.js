@@ -256,7 +256,7 @@ async function passTurn(combat, waiting, current, round = combat.round) {
   const next = waiting.find((id) => takesTurn(combat, id));
   if (!next && combat.combatants.size) return advance(combat, round + 1, { timed: true });
   const record = standing(combat);
-  const ids = arranged(record, combat.turns.map(idOf));
+  const ids = arranged(combat, record);
   const above = current ? ids.slice(0, ids.indexOf(current) + 1) : [];
   const owed = above.filter((id) => waiting.includes(id));
   const moves = [...(record.moves ?? [])];
@@ -268,7 +268,7 @@ async function passTurn(combat, waiting, current, round = combat.round) {
       ...movesAfter(owed, current),
     );
   }
-  const moved = arranged({ ...record, moves }, ids);
+  const moved = arranged(combat, { ...record, moves });
   const place = moved.indexOf(next ?? "");
   await commit(combat, {
     round,

@@ -5,6 +5,7 @@ import { tiedWith } from "../commands/corrections.js";
 import { ask } from "../conductor.js";
 import { ranksOf, stillToAct } from "../ranking.js";
 import { creatureOf, creatures, firstRow, idOf, isOpen } from "../rows.js";
+import { rule } from "../rulings.js";
 import { inForce, ledgerOf, planOf } from "../state.js";
 import { t } from "../text.js";
 import { button, changed, chip, field, h, iconButton, select } from "./dom.js";
@@ -139,10 +140,8 @@ function marks(combat, creature, actor) {
   const [plan, row, info] = [planOf(combat, id), firstRow(combat, id), infoOf(playing(combat))];
   const set = (/** @type {RK.Plan} */ changes) => ask(combat, { type: "plan", ids: [id], plan: changes });
   const flags = actor.flags.roundkeeper ?? {};
-  const rule = async (/** @type {Actor.Implementation[]} */ actors, /** @type {typeof flags} */ roundkeeper) => {
-    for (const each of actors) await each.update({ flags: { roundkeeper } });
-    await ask(combat, { type: "menus" });
-  };
+  const onActors = (/** @type {Actor.Implementation[]} */ actors, /** @type {typeof flags} */ ruling) =>
+    rule(actors, ruling).then(() => ask(combat, { type: "menus" }));
 
   const leaders = creatures(combat).filter((each) => each !== creature && (game.user.isGM || isOpen(each)));
   const unknown = plan.leader === undefined && row?.marks?.includes("follower");
@@ -166,7 +165,7 @@ function marks(combat, creature, actor) {
         select(
           [["", t("Creature.Larger")], ...classes],
           flags.class ?? "",
-          (value) => rule([actor], { class: value }),
+          (value) => onActors([actor], { class: value }),
           { name: "class" },
         ),
       ),
@@ -208,13 +207,13 @@ function marks(combat, creature, actor) {
     field(
       t("Creature.Side"),
       text("side", sideName(row?.side ?? ""), (side) =>
-        rule([actor], { side: side.trim().toLowerCase().replace(/\s+/g, " ") }),
+        onActors([actor], { side: side.trim().toLowerCase().replace(/\s+/g, " ") }),
       ),
     ),
     info?.class_die &&
       field(
         t("Creature.Die"),
-        text("die", t("Creature.DieHint"), (die) => rule(sheets(creature), { die })),
+        text("die", t("Creature.DieHint"), (die) => onActors(sheets(creature), { die })),
       ),
     h(
       "div",
@@ -244,10 +243,9 @@ function items(combat, creature) {
   const item =
     own.find((each) => each.id === chosenItem) ?? own.find((each) => String(each.type) === "weapon") ?? own[0];
   const flags = item.flags.roundkeeper ?? {};
-  const rule = async (/** @type {typeof flags} */ roundkeeper) => {
-    for (const actor of sheets(creature)) await actor.items.get(item.id ?? "")?.update({ flags: { roundkeeper } });
-    await ask(combat, { type: "menus" });
-  };
+  const copies = sheets(creature).flatMap((actor) => actor.items.get(item.id ?? "") ?? []);
+  const onItem = (/** @type {typeof flags} */ ruling) =>
+    rule(copies, ruling).then(() => ask(combat, { type: "menus" }));
   const pick = (/** @type {string} */ id) => ((chosenItem = id), openCreature(combat, idOf(creature)));
   const names = own.map((each) => /** @type {Choice} */ ([each.id, each.name]));
   const speed = { type: "number", name: "speed", value: flags.speed ?? "", placeholder: t("Creature.ByRules") };
@@ -255,14 +253,14 @@ function items(combat, creature) {
     field(t("Creature.Item"), select(names, item.id ?? "", pick, { name: "item" })),
     field(
       t("Creature.Kind"),
-      select([["", t("Creature.ByRules")], ...kinds], flags.kind ?? "", (kind) => rule({ kind }), { name: "kind" }),
+      select([["", t("Creature.ByRules")], ...kinds], flags.kind ?? "", (kind) => onItem({ kind }), { name: "kind" }),
     ),
     declares(combat) &&
       field(
         t("Creature.Speed"),
         h("input", {
           ...speed,
-          onchange: changed((value) => rule({ speed: value ? Math.trunc(Number(value)) : null })),
+          onchange: changed((value) => onItem({ speed: value ? Math.trunc(Number(value)) : null })),
         }),
       ),
   ];

@@ -40,6 +40,8 @@ function redraw(options) {
 function afterRosterChange(combat, collection, options) {
   if (collection !== "combatants") return redraw(options);
   const prior = { ...combat.current };
+  // The new index counts in the new roster: after a create, the same combatant stays current, also if it is last.
+  combat.turns = combat.combatants.contents.sort(combat._sortCombatants);
   if ("combatTurn" in options) combat.updateSource({ turn: options.combatTurn, round: options.combatRound });
   combat.setupTurns();
   if (prior.combatantId !== combat.current.combatantId || prior.round !== combat.round) {
