@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import gc
 import signal
 from contextlib import suppress
 
@@ -50,6 +51,9 @@ async def _serve(host: str, port: int, public_url: str | None, announce: bool) -
     readers()
     for failure in plugins.failures:
         log.error("plugin left out", cause=failure)
+    # A request makes many short-lived maps and no cycles. Searching them for cycles is what makes a round slow.
+    gc.freeze()
+    gc.set_threshold(200_000)
     stopped, loop = asyncio.Event(), asyncio.get_running_loop()
     signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(stopped.set))
     try:

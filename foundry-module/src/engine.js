@@ -39,11 +39,12 @@ const basis = (combat) =>
  * Ask for an order. If roster, totals or ruleset change during the wait, the reply is dropped and it is asked again.
  * @param {RK.Fight} combat
  * @param {() => (RK.Request & { type: "decide" | "amend" }) | null} build  Null if there is nothing to ask.
+ * @param {{ round?: number, opening?: Promise<unknown> }} [meanwhile]  A round that is being opened during the wait.
  * @returns {Promise<RK.Decided | null>}  Null if the engine gave no order. The GM has then been told.
  * @throws {Overtaken}
  */
-export async function askForOrder(combat, build) {
-  const round = combat.round;
+export async function askForOrder(combat, build, { round = combat.round, opening } = {}) {
+  opening?.catch(() => {}); // It is awaited below.
   let reply = null;
   for (let tries = 0, asked = ""; tries < TRIES && asked !== basis(combat); tries++) {
     try {
@@ -57,6 +58,7 @@ export async function askForOrder(combat, build) {
       else notify("error", error.message);
       [reply, tries] = [null, TRIES];
     }
+    await opening;
     if (combat.round !== round || !game.combats.has(combat.id ?? "")) throw new Overtaken();
   }
   return reply;

@@ -1,6 +1,7 @@
 """The peer of a whole request: a server that decodes each message and encodes it again. It prints its port."""
 
 import asyncio
+import gc
 
 import msgpack
 from websockets.asyncio.server import ServerConnection, serve
@@ -19,4 +20,6 @@ async def main() -> None:
         await server.serve_forever()
 
 
+gc.freeze()  # As the engine's server does.
+gc.set_threshold(200_000)
 asyncio.run(main())

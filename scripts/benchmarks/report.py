@@ -14,4 +14,4 @@ def ms(work: Callable[..., object], *arguments: object) -> float:
 def line(label: str, figures: str, goal: str = "", met: bool = True) -> None:
     """One row of the report."""
     verdict = f"  goal {goal}: {'met' if met else 'MISSED'}" if goal else ""
-    print(f"  {label:<34}{figures}{verdict}", flush=True)
+    print(f"  {label:<38}{figures}{verdict}", flush=True)

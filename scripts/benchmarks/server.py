@@ -1,6 +1,7 @@
 """The engine through its socket."""
 
 import asyncio
+import gc
 import subprocess
 import sys
 from collections.abc import Coroutine
@@ -25,7 +26,8 @@ SECONDS = 30
 
 
 def _run(work: Coroutine[Any, Any, Any]) -> Any:
-    """Playwright has this thread's event loop."""
+    """Playwright has this thread's event loop. This process's own collector must not count as the server's delay."""
+    gc.freeze()
     with ThreadPoolExecutor(1) as pool:
         return pool.submit(asyncio.run, work).result()
 
@@ -93,7 +95,8 @@ def many_tables(bench: Bench) -> None:
     async def measure(engine: EngineProcess) -> None:
         process, memory = psutil.Process(engine.process.pid), []
         async with await _dial(engine) as connection:
-            alone = median([await _ask(connection, frame) for frame in frames])
+            # One table does not ask back to back either. The pause stands for its second.
+            alone = median([await asyncio.sleep(0.05) or await _ask(connection, frame) for frame in frames])
         tables = []
         for frame, offset in zip(frames, offsets, strict=True):
             tables.append(asyncio.create_task(play(engine, frame, offset)))

@@ -122,15 +122,17 @@ export async function advance(combat, round, how) {
     return record && record.order.ruleset === chosen(combat) ? present(combat, record) : null;
   };
 
-  if (combat.round === round || (combat.round && turnsLeft(combat).length && (!asks() || known()))) await open();
-  const reply = await askForOrder(combat, () => {
+  const question = () => {
     const [ruleset, record] = [chosen(combat), known()];
     if (!ruleset) return null;
     if (record) return amending(combat, record.order, asks() ? [] : rowless(combat, record.order), { reprice: true });
     const table = tableOf(combat, [ruleset], { round });
-    const previous = leaving().record.order;
-    return { type: "decide", ruleset: sourceOf(ruleset), table, round, previous, only: asks() ? [] : null };
-  });
+    const [previous, only] = [leaving().record.order, asks() ? [] : null];
+    return /** @type {const} */ ({ type: "decide", ruleset: sourceOf(ruleset), table, round, previous, only });
+  };
+
+  const opensFirst = combat.round === round || (combat.round && turnsLeft(combat).length && (!asks() || known()));
+  const reply = await askForOrder(combat, question, opensFirst ? { round, opening: open() } : {});
   if (!chosen(combat)) return release(combat, leaving(), open);
 
   const before = known() ?? leaving().record;
