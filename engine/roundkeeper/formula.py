@@ -16,6 +16,7 @@ from roundkeeper.spending import charges
 from roundkeeper.timing import Turn, timed_turns
 from roundkeeper.words import fold
 
+BOON = "From the GM"
 PASSIVE = 10
 """What a fixed initiative score has in place of the d20."""
 
@@ -127,7 +128,7 @@ def _body(ruleset: Ruleset, armor: str, shield: bool, size: str) -> Formula:
 
 
 def _boon(ruleset: Ruleset, who: Combatant) -> Formula:
-    return (flat("From the GM", who.boon * ruleset.sooner),) if who.boon else ()
+    return (flat(BOON, who.boon * ruleset.sooner),) if who.boon else ()
 
 
 def _negated(term: Term) -> Term:

@@ -10,7 +10,7 @@ from roundkeeper import limits
 from roundkeeper.dice import Roller, flat
 from roundkeeper.errors import InputError
 from roundkeeper.facts import Combatant
-from roundkeeper.formula import class_of, tie_rank
+from roundkeeper.formula import BOON, class_of, tie_rank
 from roundkeeper.order import Order, Row
 from roundkeeper.plugins import PluginRuleset
 from roundkeeper.rolling import roll_rows, table_rolls, waits_to_the_end
@@ -81,7 +81,13 @@ def amend(
     kept = [row for row in order.rows if row.combatant not in rolling]
     if reprice and ruleset.spending and order.round > order.since:
         priced = {row.combatant: row for row in kept if row.terms and row.typed is None}
-        same = [who for who in combatants if who.id in priced and who.role == "creature"]
+        # The one-off bonus that counts is the one that the row was made with, not one that is meant for a later roll.
+        boons = {
+            key: int(row.terms[-1].value) * ruleset.sooner for key, row in priced.items() if row.terms[-1].label == BOON
+        }
+        same = [
+            replace(who, boon=boons.get(who.id, 0)) for who in combatants if who.id in priced and who.role == "creature"
+        ]
         fresh = roll_rows(ruleset, amended, same, {}, (), roller)
         changed = {
             row.combatant: replace(priced[row.combatant], total=row.total, terms=row.terms)

@@ -42,9 +42,14 @@ export function breakdownText(row) {
   return parts.join(" ").replace(/^\+\s/, "");
 }
 
-/** @param {RK.Row} row */
-export const markLabels = (row) =>
-  (row.marks ?? []).filter((mark) => mark !== "unset").map((mark) => t(`Mark.${mark}`));
+/**
+ * @param {RK.Row} row
+ * @param {boolean} explained  Whether its breakdown may be seen. If not, following would betray a hidden leader.
+ */
+export const markLabels = (row, explained) =>
+  (row.marks ?? [])
+    .filter((mark) => mark !== "unset" && (explained || mark !== "follower"))
+    .map((mark) => t(`Mark.${mark}`));
 
 /** @param {RK.Row} row  What it is for: the weapon of one turn among several, or all that was declared. */
 export const declaredText = (row) => row.label || (row.declared ?? []).join(", ");

@@ -18,7 +18,7 @@ export function orderList(combat, rows, explained) {
   for (const row of rows) {
     const combatant = combat.combatants.get(row.combatant);
     const known = !combatant || explained(combatant);
-    const parts = [...markLabels(row), ...(known ? [declaredText(row), breakdownText(row)] : [])];
+    const parts = [...markLabels(row, known), ...(known ? [declaredText(row), breakdownText(row)] : [])];
     const [total, detail] = [String(row.total ?? "–"), parts.filter(Boolean).join(" · ")];
     let line = lines.at(-1);
     if (!line || !row.kin || line.kin !== row.kin || line.total !== total || line.detail !== detail) {

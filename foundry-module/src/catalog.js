@@ -90,3 +90,7 @@ export const readsPlay = (combat) => combat.round > 0 && typeof infoOf(playing(c
 
 /** Whether nobody is asked to declare. */
 export const handsFree = () => game.settings.get("roundkeeper", "asking") === "free";
+
+/** @param {RK.Fight} combat  Whether the first roll is still to come. */
+export const beforeFirstRoll = (combat) =>
+  Boolean(playing(combat)) && (!combat.round || (combat.round === 1 && combat.turn === null));

@@ -113,7 +113,8 @@ function updateFor(combat, change, round) {
   /** @type {RK.Fighter[]} */
   let fresh = [];
 
-  if (record?.order.ruleset) {
+  // A round that was played in Foundry's own order has rows too, for going back to it.
+  if (record && (record.order.ruleset || record.order.rows.length)) {
     const { rows } = ranksOf(record);
     ids = arranged(combat, record);
     const totals = combat.combatants.contents
@@ -127,7 +128,7 @@ function updateFor(combat, change, round) {
     // A group's own number would override its members'.
     const groups = combat.groups.filter((group) => typeof group.initiative === "number");
     if (groups.length) data.groups = groups.map((group) => ({ _id: group.id, initiative: null }));
-    fresh = newlyRolled(combat, rows, state);
+    if (record.order.ruleset) fresh = newlyRolled(combat, rows, state);
     const unnamed = creatures(combat).filter((each) => stored.names?.[idOf(each)] === undefined);
     state.names = Object.fromEntries(unnamed.map((each) => [each.id, each.name]));
   }

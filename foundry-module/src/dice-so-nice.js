@@ -1,4 +1,5 @@
 /** With Dice So Nice, each player sees the dice of their own creatures, as the engine rolled them. */
+import { infoOf } from "./catalog.js";
 import { ranksOf } from "./ranking.js";
 import { owns } from "./rows.js";
 
@@ -28,7 +29,10 @@ export function knownRoll(terms) {
 export function showOwnDice(combat, record, rolled) {
   /** @type {typeof game & DiceSoNice.Game} */
   const { dice3d } = game;
-  if (!dice3d || game.user.isGM) return;
+  // The dice in a total that comes from spends are last round's attacks.
+  const spent =
+    typeof infoOf(record.order.ruleset)?.pool === "number" && record.order.round > (record.order.since ?? 1);
+  if (!dice3d || game.user.isGM || spent) return;
   const own = rolled
     .flatMap((id) => ranksOf(record).rows.get(id) ?? [])
     .filter((row) => !row.turn && owns(game.user, combat.combatants.get(row.combatant)));

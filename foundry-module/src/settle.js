@@ -1,5 +1,5 @@
 /** Bring a round's record in line with what others have done to the tracker. It needs no engine. */
-import { infoOf, playing } from "./catalog.js";
+import { chosen, infoOf, playing } from "./catalog.js";
 import { beats, compare, numberOf, ranksOf } from "./ranking.js";
 import { creatureOf, idOf, isExtra, rowId } from "./rows.js";
 import { inForce } from "./state.js";
@@ -86,17 +86,18 @@ export function rolledByFoundry(combatant) {
  * The tracker as it stands, as a record.
  * Before the fight, only totals that were typed or rolled under the ruleset count.
  * @param {RK.Fight} combat
+ * @param {number} [round]  The round that it stands for, if the next one is open already.
  * @returns {RK.Round}
  */
-export function standing(combat) {
+export function standing(combat, round = combat.round) {
   const stored = inForce(combat);
-  const ruleset = playing(combat);
-  const record = settle(combat, stored ?? blankRecord(ruleset, combat.round, infoOf(ruleset)));
-  if (combat.round && !stored) {
+  const ruleset = round ? playing(combat) : chosen(combat);
+  const record = settle(combat, stored ?? blankRecord(ruleset, round, infoOf(ruleset)));
+  if (round && !stored) {
     // Foundry's own order: nobody in it is new to the fight.
     return { order: { ...record.order, rows: record.order.rows.map((row) => ({ ...row, since: 0 })) } };
   }
-  if (combat.round || stored?.order.ruleset === ruleset) return record;
+  if (round || stored?.order.ruleset === ruleset) return record;
   const rows = record.order.rows.filter((row) => {
     const creature = combat.combatants.get(row.combatant);
     return typeof row.typed === "string" && creature && (stored || !rolledByFoundry(creature));

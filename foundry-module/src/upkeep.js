@@ -173,8 +173,7 @@ export function registerHooks() {
   Hooks.on("preCreateChatMessage", (message) => void stampMessage(message));
   for (const hook of /** @type {const} */ (["createChatMessage", "updateChatMessage"])) {
     Hooks.on(hook, (/** @type {ChatMessage.Implementation} */ message) => {
-      const combat = noteMessage(message);
-      if (combat) chore(combat, { type: "play" });
+      tidy(noteMessage(message));
     });
   }
   Hooks.on("userConnected", (_user, connected) => void (connected || setTimeout(tidyAll, RELOAD)));

@@ -248,3 +248,40 @@ def test_the_manuals_macro_runs(open_table):
     table.settle()
     assert table.notices() == ["Now playing Greyhawk"]
     assert table.gm.locator(".rk-declared").all_text_contents().count("Move") == 1
+
+
+def test_surprise_counts_for_those_who_rolled_early(open_table):
+    table = open_table()
+    table.press("rollAll")
+    table.gm.locator(".rk-surprise").get_by_text("Party").click()
+    table.item("Wolf").get_by_label("Surprised").click()
+    table.settle()
+    table.press("startCombat")
+    assert table.totals() == {"Ann": 13, "Ogre": 16, "Bo": 9, "Wolf": 7}
+
+
+def test_an_owner_cannot_trade_a_roll_for_another_by_following(open_table):
+    table = open_table()
+    table.press("startCombat")
+    leader = table.options("Bo", table.bob).locator("[name=leader]")
+    assert leader.is_disabled()
+    leader.evaluate(
+        "(list, id) => { list.value = id; list.dispatchEvent(new Event('change')) }", table.get("row('Ann').id")
+    )
+    table.settle()
+    assert (table.totals()["Bo"], table.notices(table.bob)) == (14, ["You cannot do that now."])
+
+
+def test_going_back_to_a_round_in_foundrys_own_order_restores_it(open_table, version):
+    table = open_table(four(), "")
+    table.press("rollAll")
+    table.press("startCombat")
+    first = table.rows()
+    table.gm.select_option("[name=rk-ruleset]", "house-low")
+    table.settle()
+    table.press("nextRound")
+    second = table.rows()
+    table.press("previousRound")
+    assert (table.rows(), table.current()) == (first, first[-1][0])
+    table.press("nextTurn")
+    assert table.rows() == second == [("Ann", 2), ("Ogre", 4), ("Bo", 6), ("Wolf", 8)]

@@ -211,3 +211,57 @@ def test_a_forged_stamp_charges_nobody(open_table):
     )
     table.press("nextRound")
     assert set(table.totals().values()) == {20}
+
+
+def test_a_spend_that_arrives_after_the_round_has_turned_is_still_charged(open_table, own_engine):
+    table = duel(open_table, extras=["midi", "dice-so-nice"])
+    use(table, table.alice, "Randal", "Greatsword", cancelAttack=True)
+    table.alice.evaluate("standin.dice3d.length = 0")
+    table.press("nextRound")
+    current = table.current()
+    table.run(
+        table.alice,
+        "await actor('Randal').items.getName('Greatsword').system.activities.contents[0].rollAttack({d20: [9]})",
+    )
+    assert (table.totals()["Randal"], table.current()) == (11, current)
+
+    table.press("previousRound")
+    own_engine.stop()
+    use(table, table.bob, "Zanna", "Fireball")
+    table.press("nextRound")
+    own_engine.start()
+    table.gm.evaluate("dispatchEvent(new Event('focus'))")
+    table.gm.wait_for_function("game.combat.combatants.getName('Zanna').initiative === 10")
+    table.run(table.gm, "await api.rollAgain(combat)")
+    assert table.alice.evaluate("standin.dice3d") == []
+
+
+def test_a_one_off_bonus_survives_going_back_and_counts_once(open_table):
+    table = duel(open_table)
+
+    def bonus(name):
+        table.options(name).locator("[name=boon]").fill("5")
+        table.gm.keyboard.press("Tab")
+        table.settle()
+
+    bonus("Ogre")
+    table.press("nextRound")
+    bonus("Zanna")
+    table.press("previousRound")
+    table.press("nextRound")
+    assert table.totals() == {"Ogre": 25, "Zanna": 20, "Randal": 20}
+    table.press("nextRound")
+    assert table.totals() == {"Ogre": 20, "Zanna": 25, "Randal": 20}
+
+
+def test_a_legendary_casting_is_free_and_a_cantrip_rolled_a_turn_late_counts_once(open_table):
+    table = open_table([hero("Zanna", "bob"), owned(srd.monster("Lich", "2014"))], "resource")
+    table.run(table.gm, "await row('Zanna').update({initiative: 99})")
+    table.press("startCombat")
+    use(table, table.gm, "Lich", "Cantrip")
+    use(table, table.gm, "Lich", "Ray of Frost")
+    use(table, table.bob, "Zanna", "Fire Bolt", cancelAttack=True)
+    table.press("nextTurn")
+    table.run(table.bob, "await actor('Zanna').items.getName('Fire Bolt').system.activities.contents[0].rollAttack()")
+    table.press("nextTurn")
+    assert table.totals() == {"Lich": 20, "Zanna": 16}

@@ -1,11 +1,11 @@
 /** Declaring, getting ready, and the GM's marks on a creature. */
-import { declares, handsFree, playing, sourceOf } from "../catalog.js";
+import { beforeFirstRoll, declares, handsFree, playing, sourceOf } from "../catalog.js";
 import { commit } from "../commit.js";
 import { chore } from "../conductor.js";
 import { clip } from "../copy.js";
 import { changedMenus, linked } from "../engine.js";
 import { request } from "../link.js";
-import { creatures, idOf, owns } from "../rows.js";
+import { creatures, firstRow, idOf, owns } from "../rows.js";
 import { standing } from "../settle.js";
 import { askingOf, inForce, menuOf, planOf, stateOf } from "../state.js";
 import { tableOf } from "../table.js";
@@ -28,6 +28,14 @@ const timers = new WeakMap();
  */
 export const mayDeclare = (combat, user, id) =>
   user.isGM || handsFree() || !combat.round || Boolean(askingOf(combat)?.ids.includes(id));
+
+/**
+ * Whether a user may give a creature a leader. An owner cannot give up a roll, or unfollowing would be a new one.
+ * @param {RK.Fight} combat
+ * @param {User.Implementation} user
+ * @param {string} id
+ */
+export const mayFollow = (combat, user, id) => user.isGM || !firstRow(combat, id)?.terms?.length;
 
 /**
  * Store plans, with the menus that they come to.
@@ -92,10 +100,13 @@ export async function plan(job) {
   const { leader } = command.plan ?? {};
   const follows = typeof leader === "string" ? { leader: clip(leader) } : {};
   allow(user.isGM || leader === "" || combat.combatants.get(String(leader))?.actor?.hasPlayerOwner);
+  allow(only.every((each) => !leader || mayFollow(combat, user, idOf(each))));
   const marks = user.isGM ? { ...command.plan } : {};
   if (marks.boon) marks.boon = Math.min(Math.max(Math.trunc(marks.boon), -1000), 1000);
   const plans = only.map(idOf).map((id) => [id, { ...planOf(combat, id), ...marks, ...follows }]);
   await storePlans(combat, Object.fromEntries(plans), only);
+
+  if ("surprised" in marks) await rollSurprised(combat, (row) => only.some((each) => each.id === row.combatant));
 
   const record = inForce(combat);
   if (!("leader" in follows) || !record) return;
@@ -110,6 +121,18 @@ export async function surpriseSide(job) {
   allow(user.isGM);
   await commit(combat, { state: { surprised: toggled(stateOf(combat).surprised, clip(command.value), command.on) } });
   await refreshMenus(job);
+  await rollSurprised(combat, (row) => row.side === command.value);
+}
+
+/**
+ * Those who rolled before their surprise was settled roll again, as long as no turn has begun.
+ * @param {RK.Fight} combat
+ * @param {(row: RK.Row) => boolean} concerned
+ */
+async function rollSurprised(combat, concerned) {
+  const rows = beforeFirstRoll(combat) ? (inForce(combat)?.order.rows ?? []) : [];
+  const ids = rows.filter((row) => row.terms?.length && concerned(row)).map((row) => row.combatant);
+  if (ids.length) await rollInto(combat, ids, { again: true });
 }
 
 /**

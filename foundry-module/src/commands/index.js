@@ -16,7 +16,7 @@ import {
 } from "./declarations.js";
 import { roll, rollAgain } from "./rolls.js";
 import { begin, changeRound, endTurn, fillVacancy, foundryRoll } from "./rounds.js";
-import { editSpend, recordPlay } from "./spends.js";
+import { editSpend } from "./spends.js";
 import { mirror, tidy } from "./tidy.js";
 
 /** @type {Record<string, (job: RK.Job) => Promise<unknown>>} */
@@ -41,7 +41,6 @@ const COMMANDS = {
   actNext,
   undo,
   spend: editSpend,
-  play: ({ combat }) => recordPlay(combat, true),
   mirror,
   tidy,
 };

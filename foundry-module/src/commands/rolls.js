@@ -29,7 +29,7 @@ export function correction(combat) {
  * Roll some creatures into the present order. The current turn does not move.
  * @param {RK.Fight} combat
  * @param {string[]} ids
- * @param {{ again?: boolean, ruleset?: string, asks?: string[] }} [options]  Of `asks`, those who declare are asked to.
+ * @param {{ again?: boolean, reprice?: boolean, ruleset?: string, asks?: string[] }} [options]  Of `asks`, those who declare are asked to.
  * @returns {Promise<boolean>}  False if the engine gave no answer.
  */
 export async function rollInto(combat, ids, { asks = [], ...options } = {}) {

@@ -105,9 +105,8 @@ export async function advance(combat, round, how) {
   const from = inForce(combat)?.order.round ?? combat.round;
   /** The round that ends, as the tracker shows it. It is stored with the new one if it differs from its record. */
   const leaving = () => {
-    const record = standing(combat);
-    const stored = record === inForce(combat) || (from > 0 && !inForce(combat));
-    return { record, state: stored ? {} : { rounds: { [keyOf(from)]: JSON.stringify(record) } } };
+    const record = standing(combat, from);
+    return { record, state: record === inForce(combat) ? {} : { rounds: { [keyOf(from)]: JSON.stringify(record) } } };
   };
   /** Open the round on the old order, so that Foundry's own handling of the turns that pass finds the right rows. */
   const open = async () => {
@@ -122,6 +121,7 @@ export async function advance(combat, round, how) {
     return record && record.order.ruleset === chosen(combat) ? present(combat, record) : null;
   };
 
+  const replayed = Boolean(known());
   const question = () => {
     const [ruleset, record] = [chosen(combat), known()];
     if (!ruleset) return null;
@@ -152,7 +152,7 @@ export async function advance(combat, round, how) {
   if (reply) await apply(combat, reply, before.order, change);
   else if (round === 1 && unrolled(combat, record.order).length) await waitForNumbers(combat, change);
   else await commit(combat, change);
-  if (!known() || from < round) await postExpiring(combat);
+  if (!replayed) await postExpiring(combat);
 }
 
 /**

@@ -60,9 +60,9 @@ export async function recordPlay(combat, price = false) {
  * @param {RK.Fight} combat
  * @param {RK.State} fresh  New events or edits.
  * @param {boolean} price
+ * @param {number} [round]  The round to price.
  */
-async function storePlay(combat, fresh, price) {
-  const round = combat.round;
+export async function storePlay(combat, fresh, price, round = combat.round) {
   const touched = [...Object.keys(fresh.events ?? {}), ...Object.keys(fresh.edits ?? {})];
   const behind = (/** @type {string} */ key) =>
     JSON.stringify({ ...ledgerOf(combat, Number(key.slice(1))), behind: true });

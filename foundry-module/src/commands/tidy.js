@@ -1,16 +1,16 @@
 /** The conductor's own upkeep, after anyone else has changed a combat: finish, adopt and fill in what is due. */
-import { chosen, declares, handsFree, playing } from "../catalog.js";
+import { chosen, declares, handsFree, playing, readsPlay } from "../catalog.js";
 import { answered, changesRows, commit } from "../commit.js";
 import { linked, rowless } from "../engine.js";
 import { creatureOf, idOf, isExtra } from "../rows.js";
 import { standing } from "../settle.js";
-import { askingOf, inForce, isNewer, stateOf } from "../state.js";
+import { askingOf, inForce, isNewer, ledgerOf, stateOf } from "../state.js";
 import { cursorOf } from "../turn-events.js";
 import { rollIfReady } from "./declarations.js";
 import { allow, strings } from "./guards.js";
 import { correction, rollInto } from "./rolls.js";
 import { advance, fillVacancy, release } from "./rounds.js";
-import { recordPlay } from "./spends.js";
+import { recordPlay, storePlay } from "./spends.js";
 
 /** @param {RK.Job} job */
 export async function tidy(job) {
@@ -44,7 +44,18 @@ export async function tidy(job) {
   if (linked() && !awaitsNumbers && (followers || unasked.length)) {
     await rollInto(combat, asks ? [] : lacking, { asks: asks ? lacking : [] });
   }
+  await chargeLateSpends(combat);
   await rollIfReady(combat);
+}
+
+/**
+ * A spend can arrive after the round that it pays for has its order: as the round turns, or while the engine is away.
+ * @param {RK.Fight} combat
+ */
+async function chargeLateSpends(combat) {
+  const record = inForce(combat);
+  if (!readsPlay(combat) || !linked() || record?.stale || !ledgerOf(combat, combat.round - 1).behind) return;
+  if (await rollInto(combat, [], { reprice: true })) await storePlay(combat, {}, true, combat.round - 1);
 }
 
 /**

@@ -2,6 +2,7 @@
 import { sideName, spendLabel } from "../breakdown.js";
 import { catalog, declares, infoOf, playing, readsPlay } from "../catalog.js";
 import { tiedWith } from "../commands/corrections.js";
+import { mayFollow } from "../commands/declarations.js";
 import { ask } from "../conductor.js";
 import { ranksOf, stillToAct } from "../ranking.js";
 import { creatureOf, creatures, firstRow, idOf, isOpen } from "../rows.js";
@@ -157,6 +158,7 @@ function marks(combat, creature, actor) {
       t("Creature.Follows"),
       select(follows, unknown ? id : (plan.leader ?? ""), (leader) => leader !== id && set({ leader }), {
         name: "leader",
+        disabled: !mayFollow(combat, game.user, id),
       }),
     ),
     classes.length > 0 &&

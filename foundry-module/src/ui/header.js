@@ -1,7 +1,7 @@
 /** Our part of the tracker's header: the ruleset, the link, and the GM's tools. */
 import { api } from "../api.js";
 import { sideName } from "../breakdown.js";
-import { catalog, chosen, declares, firstChoice, playing, sceneOf } from "../catalog.js";
+import { beforeFirstRoll, catalog, chosen, declares, firstChoice, playing, sceneOf } from "../catalog.js";
 import { ask } from "../conductor.js";
 import { link } from "../link.js";
 import { creatures, isSecret, owns } from "../rows.js";
@@ -15,10 +15,6 @@ import { openHouseRules } from "./house-rules.js";
 import { askForLink } from "./link-dialog.js";
 import { openPanel } from "./panel.js";
 import { rulesetName, rulesetSelect, worldDefault } from "./ruleset-select.js";
-
-/** @param {RK.Fight} combat  Whether the first roll is still to come. */
-export const beforeFirstRoll = (combat) =>
-  Boolean(playing(combat)) && (!combat.round || (combat.round === 1 && combat.turn === null));
 
 /** @param {RK.Fight | null} combat */
 export function header(combat) {

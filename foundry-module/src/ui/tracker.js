@@ -1,6 +1,6 @@
 /** Add to Foundry's tracker: our header, and on each row its marks, declaration, breakdown and next total. */
 import { breakdownLines, declaredText, markLabels, spendLabel } from "../breakdown.js";
-import { infoOf, playing, readsPlay } from "../catalog.js";
+import { beforeFirstRoll, infoOf, playing, readsPlay } from "../catalog.js";
 import { ask } from "../conductor.js";
 import { ranksOf } from "../ranking.js";
 import { creatureOf, idOf, maySee, owns, rowId } from "../rows.js";
@@ -8,7 +8,7 @@ import { inForce, ledgerOf, planOf } from "../state.js";
 import { t } from "../text.js";
 import { openCreature } from "./creature.js";
 import { h, iconButton, morph } from "./dom.js";
-import { beforeFirstRoll, header } from "./header.js";
+import { header } from "./header.js";
 
 /**
  * @param {[string, string][]} lines
@@ -87,7 +87,7 @@ function drawRow(item, combatant, view) {
   const creature = combat.combatants.get(recorded?.combatant ?? id) ?? creatureOf(combat, id) ?? combatant;
   const open = maySee(creature);
 
-  const marks = row ? markLabels(row) : [];
+  const marks = row ? markLabels(row, open) : [];
   if (row && view.simultaneous.has(row.total)) marks.push(t("Mark.simultaneous"));
   if (view.moved.has(id)) marks.push(t("Mark.moved"));
   const declared = row && open ? declaredText(row) : "";

@@ -34,6 +34,10 @@ class _Use(NamedTuple):
     natural: int | None
 
     @property
+    def turn(self) -> str:
+        return f"{self.event.round}/{self.event.row}"
+
+    @property
     def own_turn(self) -> bool:
         return self.event.acting in ("", self.event.combatant)
 
@@ -79,7 +83,7 @@ def read_spends(events: Sequence[Event]) -> Iterator[Spend]:
             if use.is_card:
                 cards[event.id] = use
     posted = {(use.origin, use.natural) for use in uses if not use.is_card}
-    history = _History(cards, {use.origin for use in uses if not use.is_card})
+    history = _History(cards, {(use.origin, use.turn) for use in uses if not use.is_card})
     for use in uses:
         copied = use.is_card and (use.event.id, use.natural) in posted
         if spend := history.spend(use._replace(natural=None) if copied else use):
@@ -89,10 +93,10 @@ def read_spends(events: Sequence[Event]) -> Iterator[Spend]:
 class _History:
     """What a creature has done so far, as far as it bears on what its next use costs."""
 
-    def __init__(self, cards: dict[str, _Use], attacked: set[str]) -> None:
+    def __init__(self, cards: dict[str, _Use], attacked: set[tuple[str, str]]) -> None:
         self.cards = cards
         self.attacked = attacked
-        """The cards that an attack message came from."""
+        """The cards that an attack message came from, each with the turn of that attack."""
         self.cast: set[str] = set()
         self.slotted: set[str] = set()
         self.turn = ""
@@ -101,8 +105,8 @@ class _History:
 
     def spend(self, use: _Use) -> Spend | None:
         event, item = use.event, use.item
-        if self.turn != (turn := f"{event.round}/{event.row}"):
-            self.turn, self.surges, self.legendary = turn, 0, False
+        if self.turn != use.turn:
+            self.turn, self.surges, self.legendary = use.turn, 0, False
         card = None if use.is_card else self.cards.get(use.origin)
         is_spell = item is not None and (item.type == "spell" or item.is_scroll)
         if (card or use).activation in _LEGENDARY:
@@ -143,9 +147,12 @@ class _History:
         return Spend(use.event.id, action, self._key("attack") if slot == "action" else use.event.id, use.natural)
 
     def _spell(self, use: _Use, item: Item, card: _Use | None) -> Spend | None:
-        if card and (card.event.round, card.event.row) == (use.event.round, use.event.row):
+        if card and card.turn == use.turn:
             return None
         slot = SLOTS.get(use.activation, "action" if use.activation in LONG else "free")
+        if self.legendary and not use.own_turn and slot != "reaction":
+            self.legendary = False
+            return None
         part_of = self._key(item.id)
         if item.level and (card or not use.is_card or self._follows_up(use, item)):
             lasting = item.duration not in ("", "inst")
@@ -154,7 +161,7 @@ class _History:
             return Spend(use.event.id, Action("other", f"{item.name}, used again", slot), part_of)
 
         level = self._level(use, item)
-        cancelled = use.activity.attacks and not use.natural and use.event.id not in self.attacked
+        cancelled = use.activity.attacks and not use.natural and (use.event.id, use.turn) not in self.attacked
         if (cancelled and not level) or (slot == "free" and not level):
             return None
         self.cast.add(item.id)

@@ -51,7 +51,7 @@ class Item(RuledItem, frozen=True, kw_only=True):
     activation: Text = path("system.activation.type", "")
     duration: Text = path("system.duration.units", "")
     method: Text = path("system.method", "")
-    old_method: Text = path("system.preparation.mode", "")
+    old_method: Text = path("_source.system.preparation.mode", "")  # The live field logs a warning from 5.1 on.
     cached_for: Text = path("flags.dnd5e.cachedFor", "")
     scroll_level: SpellLevel | None = path("flags.dnd5e.spellLevel.value", None)
     activities: tuple[Activity, ...] = path("system.activities", ())
