@@ -186,7 +186,9 @@ function crossings(combat, ids, turn, change) {
   const waiting = new Set([...stillToAct(combat, old), ...(change.grants ?? [])]);
   const rowOf = (/** @type {string} */ id) => (old ? ranksOf(old).rows.get(id) : { marks: [] });
   const due = (/** @type {string} */ id) =>
-    old?.owed?.includes(id) || (rowOf(id) && !rowOf(id)?.marks?.some((mark) => mark === "defeated"));
+    old?.owed?.includes(id) ||
+    old?.early?.includes(id) ||
+    (rowOf(id) && !rowOf(id)?.marks?.some((mark) => mark === "defeated"));
   return {
     owed: ids.filter((id, place) => waiting.has(id) && due(id) && place < turn),
     done: ids.filter((id, place) => place > turn && !waiting.has(id)),

@@ -3,7 +3,7 @@
  * Every GM tab holds a command until it hears that it is done, so one that the conductor leaves behind is not lost.
  */
 import { request } from "./link.js";
-import { broadcast, elect, leading, listen, rollCall, tabs } from "./tabs.js";
+import { agreeing, broadcast, elect, leading, listen, rollCall, tabs } from "./tabs.js";
 import { messageOf, notify, Refusal, t } from "./text.js";
 import { within } from "./within.js";
 
@@ -57,14 +57,19 @@ export async function consult(message) {
 }
 
 /**
- * Queue the conductor's own work, unless the same is waiting already. In any other tab it does nothing.
+ * Queue the conductor's own work, unless the same is waiting already. Another GM tab does it only if it has to take over.
  * @param {RK.Fight} combat
  * @param {RK.Command} command
  */
 export function chore(combat, command) {
   const key = `${combat.id}/${JSON.stringify(command)}`;
-  if (!leading() || chores.has(key)) return;
+  if (!game.user.isGM || chores.has(key)) return;
   chores.add(key);
+  if (!leading()) {
+    // The conductor has seen the same change, unless it is gone without a word.
+    rollCall().then(() => (chores.delete(key), leading() && chore(combat, command)));
+    return;
+  }
   enqueue(async () => {
     chores.delete(key);
     if (!leading()) return;
@@ -163,8 +168,8 @@ function done(id, outcome) {
   askers.get(id)?.(outcome);
 }
 
-/** Whether this tab has nothing queued, held or asked. */
-export const idle = () => queued === 0 && held.size === 0 && askers.size === 0;
+/** Whether this tab has nothing queued, held or asked, and knows who conducts. */
+export const idle = () => queued === 0 && held.size === 0 && askers.size === 0 && !agreeing();
 
 export function startConducting() {
   tabs.busy = () => queued > 0;

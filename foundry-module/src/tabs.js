@@ -30,6 +30,7 @@ export const tabs = {
 
 export const leading = () => self.leading;
 export const anyLinked = () => self.linked || [...peers.values()].some((peer) => peer.linked);
+export const agreeing = () => game.user.isGM && calling !== null;
 export const alone = () => peers.size === 0;
 
 /**
@@ -71,6 +72,7 @@ export function elect() {
   const rival = [...peers.values()].some((peer) => peer.leading);
   if (self.leading && !fittest && (rival || !tabs.busy())) {
     self.leading = false;
+    announce();
     rollCall();
   } else if (!self.leading && fittest && !rival) {
     self.leading = true;
@@ -81,9 +83,10 @@ export function elect() {
 
 /** Ask the GM tabs to speak up, and forget those that do not. */
 export function rollCall() {
+  if (calling) return calling;
   const asked = performance.now();
   announce("call");
-  calling ??= new Promise((resolve) => setTimeout(resolve, ROLL_CALL)).then(() => {
+  calling = new Promise((resolve) => setTimeout(resolve, ROLL_CALL)).then(() => {
     calling = null;
     for (const peer of peers.values()) if (peer.heard < asked) peers.delete(peer.tab);
     joined = game.user.isGM;

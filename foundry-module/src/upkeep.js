@@ -95,7 +95,7 @@ function tellOtherTrackers(combat, options, userId) {
 
 /** @param {Actor.Implementation | null | undefined} actor  Its sheet or its conditions have changed. */
 function actorChanged(actor) {
-  if (!actor || !leading()) return;
+  if (!actor || !game.user.isGM) return;
   for (const combat of game.combats) {
     const ids = playing(combat)
       ? creatures(combat)

@@ -50,6 +50,8 @@ declare global {
       done?: string[];
       /** Rows above the current one that have not. */
       owed?: string[];
+      /** Those who were there when the round began, but had yet to declare. They are no latecomers. */
+      early?: string[];
       /** Rows whose turn has started already, and was delayed. */
       delayed?: string[];
       /** While the table declares: last round's rows, which the tracker still shows. */

@@ -214,6 +214,17 @@ def test_a_latecomer_declares_and_rolls_alone_and_a_dying_hero_is_asked_nothing(
     assert (table.terms("Cy"), table.totals() | {"Cy": 0}) == ([("Ranged attack", 1, 4, 0)], before | {"Cy": 0})
 
 
+def test_one_who_joins_after_going_back_is_owed_a_turn_in_the_round_that_was_rolled_already(open_table):
+    table = open_table(four(), "house-declared", waiting=[creature("Hawk", 9)])
+    for action in ("startCombat", "nextRound", "previousRound"):
+        table.press(action)
+    table.join("Hawk")
+    table.press("nextRound")
+    assert (table.order()[0], table.current()) == ("Hawk", "Ann")
+    table.press("nextTurn")
+    assert table.current() == "Hawk"
+
+
 def test_a_choice_that_is_gone_falls_back_to_the_guess_and_none_can_be_made_up(open_table):
     table = open_table(party(), "weapon-priority")
     table.press("startCombat", roll=False)

@@ -45,7 +45,7 @@ def next_total(table, name, page=None):
 @every_shape
 def test_three_rounds_from_sheet_actions_alone(open_table, shape):
     actors = [hero("Randal", "alice"), hero("Zanna", "bob"), hero("Quillathe", "alice")]
-    actors += [(owned(srd.monster("Goblin Warrior")), 2), owned(srd.monster("Adult Red Dragon"), name="Dragon")]
+    actors += [(owned(srd.monster("Goblin Warrior")), 6), owned(srd.monster("Adult Red Dragon"), name="Dragon")]
     table = open_table(actors, "resource", **shape)
     gm, alice, bob = table.pages
     table.press("startCombat")
@@ -74,7 +74,9 @@ def test_three_rounds_from_sheet_actions_alone(open_table, shape):
         },
     )
     totals = {"Randal": 2, "Zanna": 10, "Quillathe": 13, "Goblin Warrior 1": 20, "Goblin Warrior 2": 18, "Dragon": 15}
-    assert table.rows() == sorted(totals.items(), key=lambda pair: -pair[1])
+    totals |= {f"Goblin Warrior {n}": 20 for n in range(3, 7)}
+    assert table.totals() == totals
+    assert [total for _, total in table.rows()] == sorted(totals.values(), reverse=True)
 
     play_round(
         table,

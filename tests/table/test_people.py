@@ -63,6 +63,32 @@ def test_a_conductor_tab_that_vanishes_without_a_word_is_replaced(open_table, ve
     assert (table.round(), len(table.cards())) == (2, 2)
 
 
+def test_a_latecomer_is_rolled_although_the_conductor_has_vanished(open_table):
+    table = open_table(users=["gm"], waiting=[creature("Hawk", 9)])
+    table.press("startCombat")
+    ghost, table.gm = table.gm, table.seat("gm")
+    table.settle()
+    ghost.evaluate("game.socket.emit = () => {}")
+    table.leave(ghost)
+    table.join("Hawk")
+    assert table.totals()["Hawk"] == 19
+
+
+def test_a_deletion_while_nobody_conducts_still_starts_the_next_turn(open_table, own_engine):
+    table = open_table(users=["gm"])
+    table.press("startCombat")
+    ghost = table.seat("gm")
+    table.settle()
+    ghost.evaluate("game.socket.emit = () => {}")
+    table.leave(ghost)
+    table.events()
+    # The conductor loses its link, and makes way for a tab that seems to have one.
+    own_engine.stop()
+    table.gm.wait_for_function("!game.modules.get('roundkeeper').api.idle()")
+    table.run(table.gm, "await row('Ann').delete()")
+    assert table.events() == ["start Ogre"]
+
+
 def test_a_late_player_sees_the_same_order(open_table, mode):
     table = open_table(users=["gm"])
     table.press("startCombat")

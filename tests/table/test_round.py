@@ -5,7 +5,7 @@ import time
 import pytest
 
 from tests.standin import srd
-from tests.table.harness import creature, four, owned
+from tests.table.harness import creature, four, owned, seed
 
 NAMES = ["Ann", "Ogre", "Bo", "Wolf"]
 
@@ -102,8 +102,14 @@ def test_foundrys_own_earlier_roll_is_not_kept_but_a_typed_total_is(open_table):
 
 def test_a_per_round_ruleset_rolls_three_times_and_class_die_once(open_table, version, needs_srd):
     party = [owned(srd.hero("Randal", 5), "alice"), owned(srd.hero("Zanna", 5), "bob")]
-    for ruleset, rolls in (("reroll", 3), ("class-die", 1)):
-        table = open_table([*party, (owned(srd.monster("Goblin Warrior")), 3), owned(srd.monster("Ogre"))], ruleset)
+    actors = [*party, (owned(srd.monster("Goblin Warrior")), 3), owned(srd.monster("Ogre"))]
+    table = open_table([], users=[])
+    fights = [(seed(table.world, actors, "reroll"), 3), (seed(table.world, actors, "class-die", active=False), 1)]
+    for user in ("gm", "alice", "bob"):
+        table.seat(user)
+    for combat_id, rolls in fights:
+        table.run(table.gm, "await game.combats.get(arg).activate()", combat_id)
+        cards = len(table.cards())
         table.press("startCombat")
         draws = set()
         for _ in range(3):
@@ -115,7 +121,7 @@ def test_a_per_round_ruleset_rolls_three_times_and_class_die_once(open_table, ve
                 table.writes()
                 table.press("nextTurn")
                 assert table.writes() == {"update Combat": 1} | ({"create ChatMessage": 1} if rolls == 3 else {})
-        assert (len(draws), len(table.cards())) == (rolls, rolls)
+        assert (len(draws), len(table.cards()) - cards) == (rolls, rolls)
         assert table.order(table.alice) == table.order()
 
 

@@ -141,6 +141,7 @@ export async function advance(combat, round, how) {
     ? recordFrom(reply, {
         stale: known()?.stale,
         gone: known()?.gone,
+        early: declaring ? undefined : reply.waiting,
         line: declaring ? combat.turns.map(idOf) : undefined,
       })
     : carried(combat, before.line ? leaving().record : before, round, Boolean(known()) && !before.line);
