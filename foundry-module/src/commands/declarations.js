@@ -152,14 +152,11 @@ export async function setAway({ combat, command, user }) {
   await rollIfReady(combat);
 }
 
-/**
- * @param {RK.Job} job
- * @param {string} [seat]
- */
-export async function setReady({ combat, command, user }, seat = seatOf(user)) {
+/** @param {RK.Job} job */
+export async function setReady({ combat, command, user }) {
   const asking = askingOf(combat);
   if (!asking || command.round !== combat.round) return;
-  await rollIfReady(combat, { ...asking, ready: toggled(asking.ready, seat, command.on !== false) });
+  await rollIfReady(combat, { ...asking, ready: toggled(asking.ready, seatOf(user), command.on !== false) });
 }
 
 /**

@@ -32,7 +32,7 @@ const COMMANDS = {
   plan,
   menus: refreshMenus,
   surprise: surpriseSide,
-  ready: (job) => setReady(job),
+  ready: setReady,
   rollAsked,
   away: setAway,
   timer: restartTimer,

@@ -6,7 +6,7 @@ import { idOf, creatures, rowId } from "../rows.js";
 import { standing } from "../settle.js";
 import { askingOf, awaitsRoll, inForce, stateOf } from "../state.js";
 import { Refusal, t } from "../text.js";
-import { newAsking, seatOf } from "./asking.js";
+import { newAsking } from "./asking.js";
 import { allow, ownCreature, strings } from "./guards.js";
 import { release, rollNow, unrolled } from "./rounds.js";
 
@@ -55,7 +55,7 @@ export async function rollInto(combat, ids, { asks = [], ...options } = {}) {
 /**
  * A row's die, the sheet's button, Roll All or Roll NPCs.
  * @param {RK.Job} job
- * @param {(job: RK.Job, seat: string) => Promise<void>} setReady
+ * @param {(job: RK.Job) => Promise<void>} setReady
  */
 export async function roll(job, setReady) {
   const { combat, command, user } = job;
@@ -63,7 +63,7 @@ export async function roll(job, setReady) {
   const own = (/** @type {unknown} */ list) => [...new Set(strings(list).map((id) => idOf(ownCreature(job, id))))];
   const ids = own(command.ids);
   const record = standing(combat);
-  if (record.line) return user.isGM && command.all ? rollNow(combat) : setReady(job, seatOf(user));
+  if (record.line) return user.isGM && command.all ? rollNow(combat) : setReady(job);
 
   const lacking = new Set(unrolled(combat, record.order));
   const again = user.isGM ? own(command.again) : [];
