@@ -1,18 +1,16 @@
 """Answer a request. Nothing here waits, keeps state or touches a socket."""
 
-from collections.abc import Sequence
-
 from msgspec.structs import replace
 
-from roundkeeper import Combatant, InputError, LimitError, Order, Roller, Ruleset, limits, plugins
+from roundkeeper import InputError, LimitError, Roller, Ruleset, limits, plugins
 from roundkeeper.encounter import parse_encounter, play
 from roundkeeper.errors import PluginError
 from roundkeeper.facts import KIND_LABELS, NATURAL
-from roundkeeper.formula import turns
+from roundkeeper.formula import spent_turn
 from roundkeeper.house_rules import form, write_house_rule
 from roundkeeper.loading import parse_ruleset, ruleset_by_id, rulesets
-from roundkeeper.menu import Menu, menu
-from roundkeeper.rounds import amend, decide, first_rounds, leaders, notices
+from roundkeeper.menu import menus
+from roundkeeper.rounds import amend, decide, leaders, notices
 from roundkeeper.spending import charges
 from roundkeeper.systems import reader_for
 from roundkeeper.systems.table import RULINGS, read_table
@@ -32,7 +30,7 @@ def answer(request: wire.Request) -> wire.Reply:
         case wire.Offer():
             ruleset = _ruleset(request.ruleset)
             combatants, _ = read_table(request.table, ruleset)
-            reply = wire.Menus(_menus(ruleset, combatants, request.order))
+            reply = wire.Menus(menus(ruleset, combatants, request.order))
         case wire.Price():
             reply = _price(request)
         case wire.Revise():
@@ -104,22 +102,10 @@ def _order(request: wire.Decide | wire.Amend) -> wire.Decided:
     return wire.Decided(
         order=order,
         waiting=[who.id for who in combatants if who.id not in placed],
-        menus=_menus(ruleset, combatants, order) if ruleset.actions else [],
+        menus=menus(ruleset, combatants, order) if ruleset.actions else [],
         lairs=[who.id for who in combatants if who.has_lair and who.state != "defeated"],
         notices=notes + notices(ruleset, combatants),
     )
-
-
-def _menus(ruleset: Ruleset, combatants: Sequence[Combatant], order: Order) -> list[Menu]:
-    if not ruleset.actions:
-        raise InputError(f'nothing is declared under "{ruleset.name}".')
-    opening = order.round <= order.since
-    veterans = {key for key, first in first_rounds(order).items() if first < order.round}
-    return [
-        menu(ruleset, who, opening=opening, surprised=who.surprised and who.id not in veterans)
-        for who in combatants
-        if who.role == "creature" and who.state != "defeated"
-    ]
 
 
 def _price(request: wire.Price) -> wire.Prices:
@@ -133,7 +119,7 @@ def _price(request: wire.Price) -> wire.Prices:
             for spend, term in charges(ruleset, who.spent)
         ]
         if lines:
-            formula = turns(ruleset, who, opening=False)[0].formula or ()
+            formula = spent_turn(ruleset, who).formula or ()
             accounts.append(wire.Account(who.id, sum(term.value for term in formula), lines))
     return wire.Prices(accounts)
 

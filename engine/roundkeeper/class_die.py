@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from roundkeeper.dice import Dice, Term, parse_dice
-from roundkeeper.facts import Size
+from roundkeeper.facts import Combatant, Makeup, Size, modifier
 from roundkeeper.ruleset import Ruleset
 from roundkeeper.words import fold
 
@@ -18,8 +18,14 @@ class ClassRow(NamedTuple):
     unlisted: tuple[str, ...]
 
 
+def class_of(ruleset: Ruleset, who: Combatant | Makeup, keep: int = 0) -> ClassRow:
+    """The creature's row in the table of initiative dice."""
+    quicker = who.ability is not None and who.ability.value > modifier(who.dex)
+    return _class_row(ruleset, who.classes, who.class_pick, who.size, who.die, quicker, keep)
+
+
 @lru_cache(maxsize=4096)
-def class_row(
+def _class_row(
     ruleset: Ruleset, classes: tuple[tuple[str, int], ...], pick: str, size: Size, ruled: str, quicker: bool, keep: int
 ) -> ClassRow:
     """`ruled` is the GM's die, and `quicker` says that a better ability replaces Dexterity."""

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from random import Random
 from typing import Annotated, Literal
@@ -93,7 +93,7 @@ def spelled(dice: Dice | None) -> str:
 
 def count_dice(terms: Iterable[Term]) -> int:
     """How many dice a formula has still to roll."""
-    return sum(term.dice.count for term in terms if term.dice and not term.rolls)
+    return sum([term.dice.count for term in terms if term.dice and not term.rolls])
 
 
 class Roller:
@@ -114,14 +114,16 @@ class Roller:
         else:
             self.face = (lambda faces: faces) if force == "max" else (lambda _: 1)
 
-    def roll(self, formula: Iterable[Term]) -> tuple[Formula, int | float]:
-        """Roll the dice that have no result yet. Return the terms and their total."""
+    def roll(self, formula: Iterable[Term], held: Mapping[Term, Term] | None = None) -> tuple[Formula, int | float]:
+        """Roll the dice that have no result yet, on them or in `held`. Return the terms and their total."""
         total: int | float = 0
         terms = []
         for term in formula:
             dice = term.dice
             if dice is None or term.rolls:
                 rolled = term
+            elif held and term in held:
+                rolled = held[term]
             elif dice.count == 1 and not dice.keep and dice.luck is None and dice.scale == 1:
                 face = self.face(dice.faces)
                 rolled = Term(term.label, face, dice, (face,))

@@ -1,16 +1,14 @@
-"""A creature's formula under a ruleset. Rolling, menus and odds all start here."""
+"""A creature's formula under a ruleset."""
 
 from functools import lru_cache
-from operator import attrgetter
-from typing import Any
 
 from msgspec.structs import replace
 
 from roundkeeper import limits
-from roundkeeper.class_die import ClassRow, class_row
+from roundkeeper.class_die import class_of
 from roundkeeper.dice import Dice, Formula, Luck, Term, count_dice, flat, parse_dice
 from roundkeeper.errors import LimitError
-from roundkeeper.facts import Combatant, modifier
+from roundkeeper.facts import Combatant, Makeup, modifier
 from roundkeeper.ruleset import Ruleset
 from roundkeeper.spending import charges
 from roundkeeper.timing import Turn, timed_turns
@@ -21,38 +19,23 @@ PASSIVE = 10
 """What a fixed initiative score has in place of the d20."""
 
 
-# The facts that a rolled formula depends on. Few creatures differ in them, and none from round to round.
-_FACTS = (
-    "dex", "size", "bonuses", "declared", "classes", "armor", "shield", "ability", "advantage", "disadvantage",
-    "luck", "passive", "legacy", "class_pick", "die", "circumstances", "edge", "boon",
-)  # fmt: skip
-_facts_of = attrgetter(*_FACTS)
+def spent_turn(ruleset: Ruleset, who: Combatant) -> Turn:
+    """A creature's turn under a ruleset that reads spends, from its second round on."""
+    assert ruleset.spending
+    terms = [flat("Each round", ruleset.spending.pool)]
+    for _, term in charges(ruleset, who.spent):
+        terms.append(term)
+    if who.boon:
+        terms.append(_boon(ruleset, who.boon))
+    return Turn(_checked(terms) if len(terms) > limits.DICE else tuple(terms))
 
 
-def turns(ruleset: Ruleset, who: Combatant, *, opening: bool = True, surprised: bool = False) -> tuple[Turn, ...]:
-    """A creature's turns this round, with nothing rolled yet.
-
-    `opening` is the ruleset's first round. `surprised` is whether surprise counts now.
-    """
-    try:
-        if opening or not ruleset.spending:
-            return _rolled_turns(ruleset, _facts_of(who), surprised)
-        terms = [flat("Each round", ruleset.spending.pool)]
-        terms += [term for _, term in charges(ruleset, who.spent)]
-        if who.boon:
-            terms += _boon(ruleset, who)
-        return (Turn(_checked(terms) if len(terms) > limits.DICE else tuple(terms)),)
-    except LimitError as error:
-        raise LimitError(f"{who.name} {error}") from None
-
-
-@lru_cache(maxsize=4096)
-def _rolled_turns(ruleset: Ruleset, facts: tuple[Any, ...], surprised: bool) -> tuple[Turn, ...]:
-    who = Combatant("", "", **dict(zip(_FACTS, facts, strict=True)))
+def rolled_turns(ruleset: Ruleset, who: Makeup) -> tuple[Turn, ...]:
+    """A creature's turns in a round that is rolled for."""
     roll, sheet = ruleset.roll, ruleset.sheet
     mode = who.edge
     if roll.advantage != "none":
-        caught = surprised and not who.legacy and ruleset.surprise.effect == "edition"
+        caught = who.surprised and not who.legacy and ruleset.surprise.effect == "edition"
         mode = (who.advantage or mode > 0) - (who.disadvantage or caught or mode < 0)
     keep = mode * ruleset.sooner if mode else 0
     terms = list(_start(ruleset, keep, who.luck if sheet.luck else None, who.passive and sheet.scores))
@@ -66,38 +49,29 @@ def _rolled_turns(ruleset: Ruleset, facts: tuple[Any, ...], surprised: bool) -> 
         bonuses = tuple(term for term in bonuses if fold(term.label) not in map(fold, sheet.ignore))
     steps = 0
     if sheet.bonuses == "resize":
-        steps = _net(bonuses, who.boon)
+        steps = _net(bonuses, who.boon) if bonuses or who.boon else 0
     else:
         terms += bonuses if ruleset.first == "high" else map(_negated, bonuses)
-        terms += _boon(ruleset, who)
-    terms += _body(ruleset, who.armor, who.shield, who.size)
-    if surprised and ruleset.surprise.effect == "penalty":
+        if who.boon:
+            terms.append(_boon(ruleset, who.boon))
+    if ruleset.armor or ruleset.size:
+        terms += _body(ruleset, who.armor, who.shield, who.size)
+    if who.surprised and ruleset.surprise.effect == "penalty":
         terms.append(flat("Surprised", ruleset.surprise.penalty))
 
     largest = keep if roll.advantage == "largest-die" else 0
-    result = []
+    result: list[Turn] = []
     for timed in timed_turns(ruleset, who.declared, who.size, who.circumstances):
         formula = None if timed.formula is None else _checked([*terms, *timed.formula])
         if formula and (steps or largest):
             formula = _adjust_largest(ruleset, formula, steps, largest)
-        result.append(Turn(formula, timed.label))
+        result.append(Turn(formula, timed.label, len(result)))
     return tuple(result)
-
-
-def class_of(ruleset: Ruleset, who: Combatant, keep: int = 0) -> ClassRow:
-    """The creature's row in the table of initiative dice."""
-    quicker = who.ability is not None and who.ability.value > modifier(who.dex)
-    return class_row(ruleset, who.classes, who.class_pick, who.size, who.die, quicker, keep)
 
 
 def side_die(ruleset: Ruleset) -> Term | None:
     """The term that a whole side rolls once, if the ruleset has one. It opens its members' formulas."""
     return _start(ruleset, 0, None, False)[0] if ruleset.roll.by == "side" and ruleset.roll.die != "none" else None
-
-
-def tie_rank(ruleset: Ruleset, who: Combatant) -> int:
-    """Of equal totals, the lower rank acts first."""
-    return -who.dex if ruleset.ties.by == "score" else -modifier(who.dex)
 
 
 @lru_cache(maxsize=1024)
@@ -119,6 +93,7 @@ def _start(ruleset: Ruleset, keep: int, luck: Luck | None, passive: bool) -> For
     return tuple(terms)
 
 
+@lru_cache(maxsize=1024)
 def _body(ruleset: Ruleset, armor: str, shield: bool, size: str) -> Formula:
     labels = {armor: "No armour" if armor == "none" else f"{armor.capitalize()} armour"}
     if shield:
@@ -127,8 +102,8 @@ def _body(ruleset: Ruleset, armor: str, shield: bool, size: str) -> Formula:
     return (*worn, *(flat(key.capitalize(), value) for key, value in ruleset.size.items() if key == size))
 
 
-def _boon(ruleset: Ruleset, who: Combatant) -> Formula:
-    return (flat(BOON, who.boon * ruleset.sooner),) if who.boon else ()
+def _boon(ruleset: Ruleset, boon: int) -> Term:
+    return flat(BOON, boon * ruleset.sooner)
 
 
 def _negated(term: Term) -> Term:

@@ -10,11 +10,14 @@ from msgspec.structs import replace
 from roundkeeper import limits
 from roundkeeper.actions import plain
 from roundkeeper.dice import Formula, bounds
+from roundkeeper.errors import InputError
 from roundkeeper.facts import ATTACKS, CASTS, KIND_LABELS, NATURAL, Action, Combatant, Size
-from roundkeeper.formula import turns
+from roundkeeper.order import Order
 from roundkeeper.render import formula_text
-from roundkeeper.ruleset import Actions, Ruleset
-from roundkeeper.timing import action_term, counted_kind, fits
+from roundkeeper.rolling import round_recipes
+from roundkeeper.rounds import first_rounds
+from roundkeeper.ruleset import Ruleset
+from roundkeeper.timing import action_term, comes_last, counted_kind, fits
 
 _ALWAYS = (plain("other"), plain("move"), plain("swap"), plain("other", "bonus"))
 _UNARMED = Action("melee", "Unarmed strike", weapons=(NATURAL,))
@@ -62,8 +65,8 @@ def _offers(ruleset: Ruleset, actions: tuple[Action, ...], size: Size) -> dict[s
     )
     alike: dict[object, list[Action]] = {}
     for action in (*actions, *(() if armed else (_UNARMED,)), *_ALWAYS):
-        term = action_term(rules, action, size)
-        value = (action.long and rules.long_last, term and (term.value, term.dice))
+        term = action_term(ruleset, action, size)
+        value = (comes_last(rules, action), term and (term.value, term.dice))
         if action.ruled is not None or action.kind == "breath" or (action.kind in ATTACKS and weapons_differ):
             key: object = action.id
         elif action.kind in (*ATTACKS, "move", "swap"):
@@ -119,20 +122,29 @@ def declare(ruleset: Ruleset, who: Combatant, wanted: Sequence[str] | None) -> t
     return tuple(dict.fromkeys(offers[each] for each in guess(who)))
 
 
-def menu(ruleset: Ruleset, who: Combatant, *, opening: bool = True, surprised: bool = False) -> Menu:
-    """Describe a creature's options, and the outcome of what it has declared."""
-    outcomes = [_outcome(turn.formula) for turn in turns(ruleset, who, opening=opening, surprised=surprised)]
-    return Menu(who.id, _options(ruleset, who.actions, who.size), [action.id for action in who.declared], outcomes)
+def menus(ruleset: Ruleset, combatants: Sequence[Combatant], order: Order) -> list[Menu]:
+    """Describe each creature's options in an order's round, and the outcome of what it has declared."""
+    if not ruleset.actions:
+        raise InputError(f'nothing is declared under "{ruleset.name}".')
+    asked = [who for who in combatants if who.role == "creature" and who.state != "defeated"]
+    return [
+        Menu(
+            who.id,
+            _options(ruleset, who.actions, who.size),
+            [action.id for action in who.declared],
+            [_outcome(turn.formula) for turn in own.turns],
+        )
+        for who, own in zip(asked, round_recipes(ruleset, asked, order, first_rounds(order)), strict=True)
+    ]
 
 
 @lru_cache(maxsize=512)
 def _options(ruleset: Ruleset, actions: tuple[Action, ...], size: Size) -> tuple[Option, ...]:
-    assert ruleset.actions
     return tuple(
         Option(
             action.id,
             action.label,
-            _hint(ruleset.actions, action, size),
+            _hint(ruleset, action, size),
             "bonus" if action.slot == "bonus" else "extra" if action.kind in ("move", "swap") else "action",
         )
         for action in dict.fromkeys(_offers(ruleset, actions, size).values())
@@ -144,10 +156,12 @@ def _outcome(formula: Formula | None) -> Outcome:
     return Outcome("", None, None) if formula is None else Outcome(formula_text(formula), *bounds(formula))
 
 
-def _hint(rules: Actions, action: Action, size: Size) -> str:
-    if action.long and rules.long_last and action.ruled is None:
+def _hint(ruleset: Ruleset, action: Action, size: Size) -> str:
+    rules = ruleset.actions
+    assert rules
+    if comes_last(rules, action):
         return "last"
-    term = action_term(rules, action, size)
+    term = action_term(ruleset, action, size)
     if term and term.dice:
         return formula_text((term,))
     factors = [value for pattern, value in rules.factors.items() if fits(pattern, action)]

@@ -18,10 +18,11 @@ from roundkeeper.dice import Formula, Roller, Term, bounds
 from roundkeeper.distribution import distribution
 from roundkeeper.errors import InputError
 from roundkeeper.facts import Combatant
-from roundkeeper.formula import side_die, tie_rank, turns
+from roundkeeper.formula import side_die
 from roundkeeper.order import Order
 from roundkeeper.places import Block, Contest, exact_places
 from roundkeeper.plugins import PluginRuleset
+from roundkeeper.recipes import recipes, tie_rank
 from roundkeeper.rolling import group_key, share_key, table_rolls, waits_to_the_end
 from roundkeeper.rounds import decide, leaders
 from roundkeeper.ruleset import Ruleset
@@ -108,8 +109,8 @@ def _contest(
     shared = side_die(ruleset)
     given = {each.side: each.term for each in table_rolls(ruleset, side_rolls, roller)}
     groups: dict[object, tuple[Formula | None, list[Combatant]]] = {}
-    for who in rolling:
-        own = turns(ruleset, who, opening=round <= 1, surprised=who.surprised)
+    for who, made in zip(rolling, recipes(ruleset, rolling, round <= 1), strict=True):
+        own = made.turns
         formula = None if waits_to_the_end(ruleset, who) else own[0].formula
         if len(own) > 1 and len({_dice_of(turn.formula) for turn in own if turn.formula is not None}) > 1:
             return None

@@ -1,20 +1,18 @@
 """Roll creatures' formulas into rows, sharing the dice that the rules share."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from operator import attrgetter
 
-from roundkeeper.dice import Formula, Roller, Term
+from roundkeeper.dice import Formula, Roller, Term, Total
 from roundkeeper.errors import InputError
 from roundkeeper.facts import Combatant
-from roundkeeper.formula import class_of, side_die, tie_rank, turns
-from roundkeeper.order import Mark, Order, Row, SideRoll
+from roundkeeper.formula import side_die
+from roundkeeper.order import Order, Row, SideRoll
 from roundkeeper.plugins import PluginRuleset
+from roundkeeper.recipes import Recipe, recipes, tie_rank
 from roundkeeper.ruleset import Ruleset
 from roundkeeper.timing import Turn
 
 GroupKey = tuple[str | Formula, ...]
-
-_label = attrgetter("label")
 
 
 def waits_to_the_end(ruleset: Ruleset, who: Combatant) -> bool:
@@ -44,12 +42,20 @@ def table_rolls(ruleset: Ruleset, rolled: Mapping[str, int], roller: Roller) -> 
     return [SideRoll(side, Term(term.label, n, term.dice, (n,)), roller.draw()) for side, n in rolled.items()]
 
 
+def round_recipes(
+    ruleset: Ruleset, combatants: Sequence[Combatant], order: Order, since: Mapping[str, int]
+) -> list[Recipe]:
+    """The recipes for an order's round. `since` has the first round of those who were there before."""
+    now = max(order.round, 1)
+    return recipes(ruleset, combatants, now <= order.since, {key for key, first in since.items() if first != now})
+
+
 def roll_rows(
     ruleset: Ruleset,
     order: Order,
     combatants: Sequence[Combatant],
     since: Mapping[str, int],
-    shared: Iterable[Row],
+    shared: Sequence[Row],
     roller: Roller,
 ) -> list[Row]:
     """Rows for `combatants`, unsorted. New side rolls and a plugin's memory are put on `order`.
@@ -60,48 +66,46 @@ def roll_rows(
     if isinstance(ruleset, PluginRuleset):
         return _dealt_rows(ruleset, order, combatants, since, roller)
 
-    opening = now <= order.since
     by_side = side_die(ruleset)
     sides = {each.side: each for each in order.sides}
-    groups = _groups(shared)
-    side_terms = {side: {by_side: each.term} for side, each in sides.items() if by_side}
+    # For each side: the dice that it has rolled for its members, and its draw where tied sides roll off.
+    common: dict[str, tuple[dict[Term, Term] | None, float]] = {}
+    groups = _groups(shared) if shared else {}
     draw, roll = roller.draw, roller.roll
-    declares, roll_off, class_die = ruleset.actions, ruleset.ties.sides_roll_off, ruleset.class_die
     rows = []
-    for who in combatants:
+    for who, own in zip(combatants, round_recipes(ruleset, combatants, order, since), strict=True):
         first, side = since.get(who.id, now), who.side
-        surprised = who.surprised and first == now
-        marks = _surprise_marks(ruleset, who) if surprised else ()
-        declared = tuple(map(_label, who.declared)) if declares else ()
-        own = turns(ruleset, who, opening=opening, surprised=surprised)
+        if side not in common:
+            if by_side and side not in sides:
+                sides[side] = SideRoll(side, roll((by_side,))[0][0], draw())
+            roll_off = sides[side].draw if by_side and ruleset.ties.sides_roll_off else 0.0
+            common[side] = {by_side: sides[side].term} if by_side else None, roll_off
+        held, side_draw = common[side]
         kin = who.kin and share_key(ruleset, who)
-        mates = groups.setdefault(group_key(kin, own), []) if kin else []
-        if by_side and side not in sides:
-            sides[side] = SideRoll(side, roll((by_side,))[0][0], draw())
-            side_terms[side] = {by_side: sides[side].term}
-        # The dice that are rolled already: the side's, and then those of the creature's earlier turn.
-        held = side_terms.get(side)
-        side_draw = sides[side].draw if roll_off and by_side else 0.0
+        mates = groups.setdefault(group_key(kin, own.turns), []) if kin else None
 
-        for number, turn in enumerate(own):
-            formula = turn.formula
+        for turn in own.turns:
+            formula, marks = turn.formula, own.marks
+            terms: Formula
+            total: Total | None
+            tie: tuple[float, ...]
             if formula is None:
-                tie = (0.0, tie_rank(ruleset, who), draw())
-                row = Row(who.id, None, (), tie, side, first, "", ("end-of-round", *marks), declared)
-            elif number < len(mates):
-                mate = mates[number]
-                row = Row(who.id, mate.total, mate.terms, (*mate.tie[:3], draw()), side, first, kin, marks, declared)
+                terms, total, tie, kin, marks = (), None, (0.0, own.rank, draw()), "", ("end-of-round", *marks)
+            elif mates and turn.number < len(mates):
+                mate = mates[turn.number]
+                terms, total, tie = mate.terms, mate.total, (*mate.tie[:3], draw())
             else:
-                terms, total = roll(map(held.get, formula, formula) if held else formula)
-                tie_own = (side_draw, tie_rank(ruleset, who), draw(), draw() if kin else 0.0)
-                row = Row(who.id, total, terms, tie_own, side, first, kin, marks, declared)
-                mates.append(row)
-            if len(own) > 1:
-                row.turn, row.label = number, turn.label
-                held = (held or {}) | dict(zip(formula or (), row.terms, strict=True))
-            if class_die and len(who.classes) > 1:
-                row.choices = class_of(ruleset, who).tied
+                terms, total = roll(formula, held)
+                tie = (side_draw, own.rank, draw(), draw() if kin else 0.0)
+            row = Row(
+                who.id, total, terms, tie, side, first, kin, marks, own.declared, turn.number, turn.label, own.choices
+            )
             rows.append(row)
+            if mates is not None and formula is not None and turn.number == len(mates):
+                mates.append(row)
+            if len(own.turns) > 1 and formula:
+                # A creature's later turns use the dice of its earlier ones.
+                held = (held or {}) | dict(zip(formula, terms, strict=True))
     order.sides = list(sides.values())
     return rows
 
@@ -137,10 +141,3 @@ def _groups(rows: Iterable[Row]) -> dict[GroupKey, list[Row]]:
 
 def _unrolled(terms: Formula) -> Formula:
     return tuple(Term(term.label, 0, term.dice) if term.dice else term for term in terms)
-
-
-def _surprise_marks(ruleset: Ruleset, who: Combatant) -> tuple[Mark, ...]:
-    effect = ruleset.surprise.effect
-    if effect == "penalty":
-        return ("surprised", "no-reactions")
-    return ("surprised", "loses-turn") if effect == "lose-turn" or who.legacy else ("surprised",)

@@ -7,17 +7,20 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from roundkeeper import limits
+from roundkeeper.class_die import class_of
 from roundkeeper.dice import Roller, flat
 from roundkeeper.errors import InputError
 from roundkeeper.facts import Combatant
-from roundkeeper.formula import BOON, class_of, tie_rank
+from roundkeeper.formula import BOON
 from roundkeeper.order import Order, Row
 from roundkeeper.plugins import PluginRuleset
+from roundkeeper.recipes import tie_rank
 from roundkeeper.rolling import roll_rows, table_rolls, waits_to_the_end
 from roundkeeper.ruleset import Ruleset
 
 _LOSES_TIES = (1e9,)
 _SURPRISE = ("surprised", "loses-turn", "no-reactions")
+_tie, _total, _leader = attrgetter("tie"), attrgetter("total"), attrgetter("leader")
 
 
 def decide(
@@ -117,7 +120,7 @@ def first_rounds(order: Order) -> dict[str, int]:
 
 def leaders(combatants: Sequence[Combatant]) -> dict[str, str]:
     """Whom each follower follows. A creature whose leader is gone or defeated, or follows it, acts for itself."""
-    if not any(who.leader for who in combatants):
+    if not any(map(_leader, combatants)):
         return {}
     standing = {who.id for who in combatants if who.state != "defeated"}
     follows: dict[str, str] = {}
@@ -215,9 +218,9 @@ def _tier(row: Row) -> int:
 
 
 def _sorted(rows: list[Row], ruleset: Ruleset) -> list[Row]:
-    rows = sorted(rows, key=attrgetter("tie"))
+    rows = sorted(rows, key=_tie)
     counted = [row for row in rows if row.total is not None]
-    counted.sort(key=attrgetter("total"), reverse=ruleset.first == "high")
+    counted.sort(key=_total, reverse=ruleset.first == "high")
     if len(counted) == len(rows):
         return counted
     rest = sorted((row for row in rows if row.total is None), key=_tier)
@@ -255,6 +258,6 @@ def _with_followers(
     while pending:
         row = pending.pop()
         result.append(row)
-        for each in sorted(behind.pop(row.combatant, ()), key=attrgetter("tie"), reverse=True):
+        for each in sorted(behind.pop(row.combatant, ()), key=_tie, reverse=True):
             pending.append(replace(each, total=row.total))
     return result

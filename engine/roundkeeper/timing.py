@@ -1,15 +1,17 @@
 """What declared actions add to a total, and how many turns they give."""
 
-from collections.abc import Iterable, Mapping
-from typing import TypeVar
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import TypeVar, cast
 
 from msgspec import Struct
 
 from roundkeeper.dice import Dice, Formula, Term, flat, parse_dice
-from roundkeeper.facts import ATTACKS, CASTS, KIND_LABELS, NATURAL, Action, Circumstance, Kind, Size
-from roundkeeper.ruleset import Actions, Ruleset
+from roundkeeper.facts import ATTACKS, CASTS, KIND_LABELS, NATURAL, Action, Circumstance, Kind, Size, Trait
+from roundkeeper.ruleset import Actions, Level, Ruleset
 
 T = TypeVar("T")
+Timed = tuple[Action, Term]
 
 
 class Turn(Struct, frozen=True, gc=False):
@@ -17,17 +19,27 @@ class Turn(Struct, frozen=True, gc=False):
 
     formula: Formula | None
     label: str = ""
+    """What it is for, when the creature has several."""
+    number: int = 0
+    """0 for the creature's first turn of the round."""
 
 
 def fits(pattern: str, action: Action) -> bool:
     """Whether an attack has every word of a pattern such as ``melee light|finesse``."""
-    has = {action.kind, *action.traits}
-    return action.kind in ATTACKS and all(not has.isdisjoint(part.split("|")) for part in pattern.split())
+    return action.kind in ATTACKS and _has_words(pattern, action.kind, action.traits)
+
+
+@lru_cache(maxsize=1024)
+def _has_words(pattern: str, kind: Kind, traits: frozenset[Trait]) -> bool:
+    return all(not {kind, *traits}.isdisjoint(part.split("|")) for part in pattern.split())
 
 
 def first_fit(table: Mapping[str, T], action: Action) -> T | None:
     """The value of the first pattern that an attack fits."""
-    return next((value for pattern, value in table.items() if fits(pattern, action)), None)
+    for pattern, value in table.items():
+        if fits(pattern, action):
+            return value
+    return None
 
 
 def counted_kind(rules: Actions, action: Action) -> Kind:
@@ -35,8 +47,16 @@ def counted_kind(rules: Actions, action: Action) -> Kind:
     return action.kind if action.kind in rules.kinds else rules.counts_as.get(action.kind, action.kind)
 
 
-def action_term(rules: Actions, action: Action, size: Size) -> Term | None:
+def comes_last(rules: Actions, action: Action) -> bool:
+    """Whether an action is put at the end of the round, with no total."""
+    return action.long and rules.long_last and action.ruled is None
+
+
+@lru_cache(maxsize=8192)
+def action_term(ruleset: Ruleset, action: Action, size: Size) -> Term | None:
     """The die or the modifier of one action; None if the ruleset has no row for it."""
+    rules = ruleset.actions
+    assert rules
     amount = _amount(rules, action, size)
     if amount is None:
         return None
@@ -52,20 +72,23 @@ def _amount(rules: Actions, action: Action, size: Size) -> int | str | Dice | No
         return action.speed
     by_kind = rules.kinds.get(counted_kind(rules, action))
     if action.kind in CASTS and by_kind is None:
-        return next((amount for level, amount in rules.levels.items() if int(level) == action.level), None)
+        return rules.levels.get(cast("Level", str(action.level)))
     if action.kind not in ATTACKS:
         return by_kind
     if rules.weapon_damage and action.damage:
         return action.damage
-    if action.weapons == (NATURAL,):
-        rows = [rules.natural.get(size)]
-    else:
-        listed = [rules.weapons.get(weapon) for weapon in action.weapons]
-        rows = [first_fit(rules.before_weapons, action), *listed, first_fit(rules.fallback, action)]
-    amount = next((row for row in rows if row is not None), by_kind)
+    row = rules.natural.get(size) if action.weapons == (NATURAL,) else _weapon_row(rules, action)
+    amount = by_kind if row is None else row
     if isinstance(amount, int) and action.plus and rules.magic_plus:
         return max(amount + action.plus * rules.magic_plus, min(amount, 0))
     return amount
+
+
+def _weapon_row(rules: Actions, action: Action) -> int | str | None:
+    row = first_fit(rules.before_weapons, action)
+    for weapon in action.weapons:
+        row = rules.weapons.get(weapon) if row is None else row
+    return first_fit(rules.fallback, action) if row is None else row
 
 
 def _term(label: str, amount: int | str | Dice) -> Term:
@@ -74,66 +97,68 @@ def _term(label: str, amount: int | str | Dice) -> Term:
     return Term(label, 0, parse_dice(amount) if isinstance(amount, str) else amount)
 
 
-def _mean(terms: Iterable[Term]) -> float:
-    return sum(term.dice.count * (term.dice.faces + 1) / 2 if term.dice else term.value for term in terms)
+def _mean(term: Term) -> float:
+    return term.dice.count * (term.dice.faces + 1) / 2 if term.dice else term.value
 
 
 def timed_turns(
     ruleset: Ruleset, declared: tuple[Action, ...], size: Size, circumstances: tuple[Circumstance, ...]
-) -> tuple[Turn, ...]:
+) -> Sequence[Turn]:
     """A creature's turns, earliest first, each with the terms that its actions and circumstances give."""
     rules = ruleset.actions
-    values = ruleset.circumstances
-    around = {name: flat(name.replace("-", " ").capitalize(), values[name]) for name in circumstances if name in values}
     if rules is None:
-        return (Turn(tuple(around.values())),)
+        return [Turn(_around(ruleset, circumstances, ()))]
 
     actions = [action for action in declared if action.slot in ("action", "bonus")]
-    last = [Turn(None, action.label) for action in actions if rules.long_last and action.long and action.ruled is None]
-    if last and rules.combine != "each":
-        return (last[0],)
-    timed = [
-        (action, term)
-        for action in actions
-        if Turn(None, action.label) not in last and (term := action_term(rules, action, size))
-    ]
-    factors = tuple(
-        flat(pattern.replace("|", " or ").capitalize(), value)
-        for pattern, value in rules.factors.items()
-        if any(fits(pattern, action) for action in actions)
-    )
+    timed: list[Timed] = []
+    last: list[Turn] = []
+    for action in actions:
+        if comes_last(rules, action):
+            last = last or [Turn(None, action.label)]
+        elif term := action_term(ruleset, action, size):
+            timed.append((action, term))
+    if last and not (timed and rules.combine == "each"):
+        return [Turn(None)]
+    factors = _factors(rules, actions) if rules.factors else ()
 
-    def turn(parts: list[tuple[Action, Term]]) -> Turn:
-        casting = any(action.kind in CASTS for action, _ in parts)
+    def formula(parts: list[Timed]) -> Formula:
         own = [term for _, term in parts] or ([_term("No timed action", rules.nothing)] if rules.nothing else [])
-        added = [term for name, term in around.items() if not (casting and name in rules.casts_ignore)]
-        return Turn((*own, *factors, *added), ", ".join(dict.fromkeys(action.label for action, _ in parts)))
+        if not circumstances:
+            return (*own, *factors)
+        casting = any(action.kind in CASTS for action, _ in parts)
+        return (*own, *factors, *_around(ruleset, circumstances, rules.casts_ignore if casting else ()))
 
+    if len(timed) < 2 and not last:
+        return [Turn(formula(timed))]
     if rules.combine == "sum":
-        return (turn(_summed(rules, timed, ruleset.sooner)),)
-    if not timed:
-        return tuple(last[:1]) or (turn([]),)
-    by_delay: dict[float, Turn] = {}
+        return [Turn(formula(_summed(rules, timed, ruleset.sooner)))]
+    by_delay: dict[float, tuple[Formula, dict[str, None]]] = {}
     for part in timed:
-        one = turn([part])
-        delay = -ruleset.sooner * _mean(one.formula or ())
-        if (same := by_delay.get(delay)) and one.label not in same.label.split(", "):
-            one = Turn(same.formula, f"{same.label}, {one.label}")
-        elif same:
-            one = same
-        by_delay[delay] = one
-    turns = [by_delay[delay] for delay in sorted(by_delay)]
-    return (turns[-1],) if rules.combine == "slowest" else (*turns, *last[:1])
+        terms = formula([part])
+        by_delay.setdefault(-ruleset.sooner * sum(map(_mean, terms)), (terms, {}))[1][part[0].label] = None
+    turns = [Turn(terms, ", ".join(labels)) for _, (terms, labels) in sorted(by_delay.items())] + last
+    return turns if rules.combine == "each" and len(turns) > 1 else [Turn(turns[-1].formula)]
 
 
-def _summed(rules: Actions, timed: list[tuple[Action, Term]], sooner: int) -> list[tuple[Action, Term]]:
+def _around(ruleset: Ruleset, circumstances: tuple[Circumstance, ...], ignored: tuple[Circumstance, ...]) -> Formula:
+    values = ruleset.circumstances
+    names = [name for name in dict.fromkeys(circumstances) if name in values and name not in ignored]
+    return tuple([flat(name.replace("-", " ").capitalize(), values[name]) for name in names])
+
+
+def _factors(rules: Actions, actions: list[Action]) -> Formula:
+    met = {pattern: value for pattern, value in rules.factors.items() for action in actions if fits(pattern, action)}
+    return tuple([flat(pattern.replace("|", " or ").capitalize(), value) for pattern, value in met.items()])
+
+
+def _summed(rules: Actions, timed: list[Timed], sooner: int) -> list[Timed]:
     """Each kind counts once as an action and once as a bonus action, at its slowest."""
-    slowest: dict[tuple[str, str], tuple[Action, Term]] = {}
+    slowest: dict[tuple[str, str], Timed] = {}
     for action, term in timed:
         kind = counted_kind(rules, action)
         merged = rules.largest_only and action.slot == "action" and kind not in ("move", "swap")
         key = (action.slot, "" if merged else kind)
-        if key not in slowest or sooner * (_mean([slowest[key][1]]) - _mean([term])) > 0:
+        if key not in slowest or sooner * (_mean(slowest[key][1]) - _mean(term)) > 0:
             slowest[key] = action, term
     # A fixed sequence, so that the same declaration gives the same formula however it was put together.
     return [slowest[key] for key in sorted(slowest)]

@@ -12,8 +12,9 @@ from benchmarks.fights import Bench
 from benchmarks.report import line, ms
 from roundkeeper import Combatant, Roller, Ruleset, Term, decide, rulesets
 from roundkeeper.dice import Formula
-from roundkeeper.formula import side_die, turns
+from roundkeeper.formula import side_die
 from roundkeeper.odds import odds
+from roundkeeper.recipes import recipes
 from roundkeeper.systems.table import Table, read_table
 
 
@@ -22,7 +23,7 @@ def _facts(bench: Bench, ruleset: Ruleset, count: int) -> list[Combatant]:
 
 
 def _formulas(ruleset: Ruleset, combatants: list[Combatant], opening: bool) -> list[Formula]:
-    return [turn.formula or () for who in combatants for turn in turns(ruleset, who, opening=opening)]
+    return [turn.formula or () for own in recipes(ruleset, combatants, opening) for turn in own.turns]
 
 
 def _d20_text(term: Term) -> str:
@@ -98,7 +99,7 @@ def exact_odds(bench: Bench) -> None:
         for _ in range(15):
             combatants = _facts(bench, ruleset, 12)
             ours.append(ms(odds, ruleset, combatants))
-            fighters = [(who.side, turns(ruleset, who)[0].formula or ()) for who in combatants]
+            fighters = [(who.side, recipes(ruleset, [who])[0].turns[0].formula or ()) for who in combatants]
             theirs.append(ms(_with_icepool, fighters, side_die(ruleset) is not None))
         ratios.append(median(theirs) / median(ours))
         line(ruleset.id, f"{median(ours):.2f}/{median(theirs):.1f} {ratios[-1]:5.1f}×", "20×", ratios[-1] >= 20)

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from roundkeeper import Combatant, Roller, Spend, Term, decide, load_ruleset, parse_action, parse_ruleset
-from roundkeeper.formula import turns
+from roundkeeper.menu import menus
+from roundkeeper.recipes import recipes
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ALL = [
@@ -79,8 +80,13 @@ def total(ruleset, combatant, *faces, **options):
 
 def dice(ruleset, combatant):
     """The faces of each die in a creature's formula, smallest first."""
-    (turn,) = turns(rules(ruleset), combatant)
+    (turn,) = recipes(rules(ruleset), [combatant])[0].turns
     return sorted(term.dice.faces for term in turn.formula if term.dice for _ in range(term.dice.count))
+
+
+def menu(ruleset, combatant):
+    """A creature's menu in its first round."""
+    return menus(ruleset, [combatant], decide(ruleset, [], 1))[0]
 
 
 def table(lines):

@@ -4,8 +4,8 @@ import pytest
 from msgspec.structs import replace
 
 from roundkeeper import Dice
-from roundkeeper.menu import Outcome, declare, guess, menu
-from tests.engine.fights import DECLARED, act, rules, who
+from roundkeeper.menu import Outcome, declare, guess
+from tests.engine.fights import DECLARED, act, menu, rules, who
 
 
 def owning(*actions, **facts):
@@ -71,7 +71,7 @@ def test_a_declaration_of_more_dice_than_a_formula_holds_falls_back_to_the_guess
 
 
 def test_the_menu_shows_the_formula_and_range_of_each_turn():
-    assert menu(rules("greyhawk"), who("A", "melee", "move"), surprised=True).outcomes == [
+    assert menu(rules("greyhawk"), who("A", "melee", "move", surprised=True)).outcomes == [
         Outcome("10 + d8 + d6", 12, 24)
     ]
     assert menu(rules("group-speed"), who("A", "melee dagger", replace(act("spell 1"), long=True))).outcomes == [

@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 from roundkeeper import InputError, Order, Roller, amend, decide, parse_action, parse_encounter, play
 from roundkeeper.dice import bounds, parse_dice, spelled
 from roundkeeper.house_rules import form
-from roundkeeper.menu import menu
 from roundkeeper.systems.expression import evaluate
-from tests.engine.fights import ALL, rules, who
+from tests.engine.fights import ALL, menu, rules, who
 
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
 

@@ -13,7 +13,7 @@ import random, sys
 from pathlib import Path
 import numpy.polynomial.legendre
 from roundkeeper import Roller, amend, parse_encounter, play, rulesets
-from roundkeeper.menu import menu
+from roundkeeper.menu import menus
 from roundkeeper.odds import odds
 from roundkeeper.systems import readers
 from roundkeeper.systems.reader import World
@@ -30,7 +30,7 @@ for ruleset in loaded:
     odds(ruleset, encounter.combatants[:2], roller=Roller(1))
     for system in [*systems, "other"]:
         (who,), _ = read_table(Table(World(system), [Entry("a", sheet={"items": []})]), ruleset)
-        ruleset.actions and menu(ruleset, who)
+        ruleset.actions and menus(ruleset, [who], decide(ruleset, []))
 assert not events, events
 assert random.getstate() == chance
 assert "roundkeeper_bridge" not in sys.modules
