@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from roundkeeper.dice import Dice, Term, parse_dice
-from roundkeeper.facts import Combatant, Makeup, Size, modifier
+from roundkeeper.facts import Combatant, Size, modifier
 from roundkeeper.ruleset import Ruleset
 from roundkeeper.words import fold
 
@@ -18,7 +18,7 @@ class ClassRow(NamedTuple):
     unlisted: tuple[str, ...]
 
 
-def class_of(ruleset: Ruleset, who: Combatant | Makeup, keep: int = 0) -> ClassRow:
+def class_of(ruleset: Ruleset, who: Combatant, keep: int = 0) -> ClassRow:
     """The creature's row in the table of initiative dice."""
     quicker = who.ability is not None and who.ability.value > modifier(who.dex)
     return _class_row(ruleset, who.classes, who.class_pick, who.size, who.die, quicker, keep)

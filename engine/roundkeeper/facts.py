@@ -132,27 +132,3 @@ class Combatant(Struct, gc=False):
     declared: tuple[Action, ...] = ()
     spent: tuple[Spend, ...] = ()
     has_lair: bool = False
-
-
-class Makeup(Struct, frozen=True, gc=False):
-    """The facts of a combatant that a rolled formula may use. Few creatures differ in them, so it is built once."""
-
-    dex: int
-    size: Size
-    bonuses: tuple[Term, ...]
-    declared: tuple[Action, ...]
-    classes: tuple[tuple[str, int], ...]
-    armor: Armor
-    shield: bool
-    ability: Term | None
-    advantage: bool
-    disadvantage: bool
-    luck: Luck | None
-    passive: bool
-    surprised: bool
-    legacy: bool
-    class_pick: str
-    die: str
-    circumstances: tuple[Circumstance, ...]
-    edge: int
-    boon: int

@@ -8,7 +8,7 @@ from roundkeeper import limits
 from roundkeeper.class_die import class_of
 from roundkeeper.dice import Dice, Formula, Luck, Term, count_dice, flat, parse_dice
 from roundkeeper.errors import LimitError
-from roundkeeper.facts import Combatant, Makeup, modifier
+from roundkeeper.facts import Combatant, modifier
 from roundkeeper.ruleset import Ruleset
 from roundkeeper.spending import charges
 from roundkeeper.timing import Turn, timed_turns
@@ -30,8 +30,8 @@ def spent_turn(ruleset: Ruleset, who: Combatant) -> Turn:
     return Turn(_checked(terms) if len(terms) > limits.DICE else tuple(terms))
 
 
-def rolled_turns(ruleset: Ruleset, who: Makeup) -> tuple[Turn, ...]:
-    """A creature's turns in a round that is rolled for."""
+def rolled_turns(ruleset: Ruleset, who: Combatant) -> tuple[Turn, ...]:
+    """A creature's turns in a round that is rolled for. A fact that is used here must be listed in `recipes.py`."""
     roll, sheet = ruleset.roll, ruleset.sheet
     mode = who.edge
     if roll.advantage != "none":

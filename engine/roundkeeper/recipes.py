@@ -1,6 +1,6 @@
 """All that a creature's rows need but the dice. Rolling, menus and odds all start here."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 from itertools import repeat
 from operator import attrgetter
@@ -11,13 +11,12 @@ from msgspec.structs import replace
 
 from roundkeeper.class_die import class_of
 from roundkeeper.errors import LimitError
-from roundkeeper.facts import Combatant, Makeup, modifier
+from roundkeeper.facts import Combatant, modifier
 from roundkeeper.formula import rolled_turns, spent_turn
 from roundkeeper.order import Mark
 from roundkeeper.ruleset import Ruleset
 from roundkeeper.timing import Turn
 
-_makeup_of = attrgetter(*Makeup.__struct_fields__)
 
 
 class Recipe(Struct, frozen=True, gc=False):
@@ -39,7 +38,7 @@ def recipes(
     found: list[Recipe] = []
     try:
         if opening or not ruleset.spending:
-            found.extend(map(_rolled, repeat(ruleset), map(_makeup_of, combatants)))
+            found.extend(map(_rolled, repeat(ruleset), map(_facts_used(ruleset)[1], combatants)))
         else:
             found.extend(_recipe(ruleset, who, (spent_turn(ruleset, who),)) for who in combatants)
     except LimitError as error:
@@ -47,18 +46,39 @@ def recipes(
     return found
 
 
-def tie_rank(ruleset: Ruleset, who: Combatant | Makeup) -> int:
+def tie_rank(ruleset: Ruleset, who: Combatant) -> int:
     """Of equal totals, the lower rank acts first."""
     return -who.dex if ruleset.ties.by == "score" else -modifier(who.dex)
 
 
+@lru_cache(maxsize=256)
+def _facts_used(ruleset: Ruleset) -> tuple[list[str], Callable[[Combatant], tuple[Any, ...]]]:
+    """The facts that a rolled recipe depends on, and their getter. The fewer, the more creatures share one."""
+    sheet = ruleset.sheet
+    used = {
+        "dex edge boon surprised legacy": True,
+        "advantage disadvantage": ruleset.roll.advantage != "none",
+        "ability": sheet.ability or ruleset.class_die,
+        "bonuses": sheet.bonuses != "none",
+        "luck": sheet.luck,
+        "passive": sheet.scores,
+        "classes class_pick die": ruleset.class_die,
+        "declared": ruleset.actions,
+        "armor shield": ruleset.armor,
+        "size": ruleset.size or ruleset.class_die or (ruleset.actions and ruleset.actions.natural),
+        "circumstances": ruleset.circumstances,
+    }
+    names = [name for some, needed in used.items() if needed for name in some.split()]
+    return names, attrgetter(*names)
+
+
 @lru_cache(maxsize=4096)
-def _rolled(ruleset: Ruleset, makeup: tuple[Any, ...]) -> Recipe:
-    who = Makeup(*makeup)
+def _rolled(ruleset: Ruleset, facts: tuple[Any, ...]) -> Recipe:
+    who = Combatant("", "", **dict(zip(_facts_used(ruleset)[0], facts, strict=True)))
     return _recipe(ruleset, who, rolled_turns(ruleset, who))
 
 
-def _recipe(ruleset: Ruleset, who: Combatant | Makeup, turns: tuple[Turn, ...]) -> Recipe:
+def _recipe(ruleset: Ruleset, who: Combatant, turns: tuple[Turn, ...]) -> Recipe:
     return Recipe(
         turns,
         tie_rank(ruleset, who),

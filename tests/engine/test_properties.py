@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from roundkeeper import InputError, Order, Roller, amend, decide, parse_action, parse_encounter, play
 from roundkeeper.dice import bounds, parse_dice, spelled
 from roundkeeper.house_rules import form
+from roundkeeper.menu import menus
 from roundkeeper.systems.expression import evaluate
-from tests.engine.fights import ALL, menu, rules, who
+from tests.engine.fights import ALL, rules, who
 
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
 
@@ -84,7 +85,7 @@ def test_any_change_to_a_ruleset_plays_or_is_a_named_error(base, data, fight):
     with suppress(InputError):
         house = rules(tomli_w.dumps({"extends": base, **change}))
         assert decide(house, fight, 2, previous=decide(house, fight, roller=Roller(0)), roller=Roller(0)).rows
-        assert not house.actions or menu(house, fight[0]).outcomes
+        assert not house.actions or all(each.outcomes for each in menus(house, fight, decide(house, [])))
 
 
 @quick

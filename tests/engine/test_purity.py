@@ -12,7 +12,7 @@ WATCHED = """
 import random, sys
 from pathlib import Path
 import numpy.polynomial.legendre
-from roundkeeper import Roller, amend, parse_encounter, play, rulesets
+from roundkeeper import Roller, amend, decide, parse_encounter, play, rulesets
 from roundkeeper.menu import menus
 from roundkeeper.odds import odds
 from roundkeeper.systems import readers
