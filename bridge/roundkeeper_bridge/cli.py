@@ -157,6 +157,7 @@ def odds(
     file: EncounterFile,
     ruleset: Annotated[list[str] | None, Option(metavar="ID|FILE", help="Give it several times to compare.")] = None,
     round_number: Annotated[int, Option("--round", min=1, max=100, help="The round to work out.")] = 1,
+    pairs: Annotated[bool, Option("--pairs", help="Who acts before whom, in place of the places.")] = False,
     seed: Seed = None,
     as_json: AsJson = False,
     plot: Annotated[Path | None, Option(metavar="FILE", help="Draw the odds: .png, .svg or .pdf.")] = None,
@@ -173,8 +174,8 @@ def odds(
         for notice in notices(rules, encounter.combatants):
             _notice(notice)
         with at(str(file)):
-            rolls = encounter.side_rolls
-            results.append(work_out(rules, encounter.combatants, round_number, roller=Roller(seed), side_rolls=rolls))
+            fight, rolls = encounter.combatants, encounter.side_rolls
+            results.append(work_out(rules, fight, round_number, pairs=pairs, roller=Roller(seed), side_rolls=rolls))
     if plot:
         from roundkeeper_bridge.plot import plot_odds
 
@@ -185,7 +186,7 @@ def odds(
             if result.samples:
                 _notice(f"{result.name} is sampled: a chance is within ±{result.margin:.1%} at 95%.")
     else:
-        print(report.odds_text(results))
+        print(report.pairs_text(results) if pairs else report.odds_text(results))
 
 
 @app.command()

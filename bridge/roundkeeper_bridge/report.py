@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -27,10 +27,10 @@ def print_json(value: Any) -> None:
     sys.stdout.buffer.flush()
 
 
-def table(rows: Sequence[Sequence[str]], right: Iterable[int] = ()) -> str:
+def table(rows: Sequence[Sequence[str]], right: Container[int] = ()) -> str:
     """Columns, two spaces apart. Those numbered in `right` are aligned right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    form = "  ".join(f"{{:{'>' if n in set(right) else '<'}{width}}}" for n, width in enumerate(widths))
+    form = "  ".join(f"{{:{'>' if n in right else '<'}{width}}}" for n, width in enumerate(widths))
     return harmless("\n".join(form.format(*row).rstrip() for row in rows))
 
 
@@ -100,10 +100,26 @@ def odds_text(results: "Sequence[Odds]") -> str:
                 f"{each.places[0]:.1%}",
             ]
         rows.append(row + [f"{chances[0].places[place]:.1%}" for place in places])
-    notes = [
+    legend = "place: the mean place in the order. first: the chance of acting first."
+    return "\n".join([table(rows, right=range(1, len(rows[0]))), "", legend, *_sampling_notes(results)])
+
+
+def pairs_text(results: "Sequence[Odds]") -> str:
+    """For each ruleset, a grid of who acts before whom."""
+    grids = []
+    for odds in results:
+        numbers = range(1, len(odds.combatants) + 1)
+        rows = [["", odds.name, *(f"#{number}" for number in numbers)]]
+        for number, each in zip(numbers, odds.combatants, strict=True):
+            rows.append([f"#{number}", each.name, *(f"{chance:.1%}" for chance in each.beats)])
+            rows[-1][number + 1] = "-"
+        grids += [table(rows, right=range(2, len(rows[0]))), ""]
+    return "\n".join([*grids, "The chance that a line's combatant acts before a column's.", *_sampling_notes(results)])
+
+
+def _sampling_notes(results: "Sequence[Odds]") -> list[str]:
+    return [
         f"{harmless(odds.name)}: sampled from {odds.samples:,} rounds; a chance is within ±{odds.margin:.1%} at 95%."
         for odds in results
         if odds.samples
     ]
-    legend = "place: the mean place in the order. first: the chance of acting first."
-    return "\n".join([table(rows, right=range(1, len(rows[0]))), "", legend, *notes])

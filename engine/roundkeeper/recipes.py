@@ -18,7 +18,6 @@ from roundkeeper.ruleset import Ruleset
 from roundkeeper.timing import Turn
 
 
-
 class Recipe(Struct, frozen=True, gc=False):
     """A creature's turns this round, with nothing rolled yet, and what goes on each of its rows."""
 

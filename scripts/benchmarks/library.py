@@ -92,15 +92,20 @@ def _with_icepool(fighters: list[tuple[str, Formula]], shared: bool) -> None:
 
 
 def exact_odds(bench: Bench) -> None:
-    """Exact totals and places of 12 combatants, against icepool's totals and who-beats-whom (ms, ours / icepool)"""
-    ratios = []
+    """Exact totals and who-beats-whom of 12 combatants, against icepool (ms, ours / icepool); then ours for places"""
+    ratios, with_places = [], []
     for ruleset in rulesets():
-        ours, theirs = [], []
-        for _ in range(15):
+        pairs, places, theirs = [], [], []
+        # Each of ours has fights of its own, so that neither finds what the other has cached.
+        for turn in range(62):
             combatants = _facts(bench, ruleset, 12)
-            ours.append(ms(odds, ruleset, combatants))
-            fighters = [(who.side, recipes(ruleset, [who])[0].turns[0].formula or ()) for who in combatants]
+            (pairs if turn % 2 else places).append(ms(partial(odds, ruleset, combatants, pairs=bool(turn % 2))))
+            formulas = [each.turns[0].formula or () for each in recipes(ruleset, combatants)]
+            fighters = [(who.side, formula) for who, formula in zip(combatants, formulas, strict=True)]
             theirs.append(ms(_with_icepool, fighters, side_die(ruleset) is not None))
-        ratios.append(median(theirs) / median(ours))
-        line(ruleset.id, f"{median(ours):.2f}/{median(theirs):.1f} {ratios[-1]:5.1f}×", "20×", ratios[-1] >= 20)
-    line("all rulesets", f"{geometric_mean(ratios):.1f}× ({min(ratios):.1f} to {max(ratios):.1f})")
+        ratios.append(median(theirs) / median(pairs))
+        with_places.append(median(theirs) / median(places))
+        figures = f"{median(pairs):.2f}/{median(theirs):.1f} {ratios[-1]:5.1f}×   places {median(places):.2f}"
+        line(ruleset.id, f"{figures} {with_places[-1]:5.1f}×", "20×", ratios[-1] >= 20)
+    for label, each in (("all rulesets", ratios), ("the chance of every place", with_places)):
+        line(label, f"{geometric_mean(each):.1f}× ({min(each):.1f} to {max(each):.1f})")

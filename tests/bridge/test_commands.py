@@ -134,6 +134,17 @@ def test_odds_prints_an_object_for_each_ruleset(cli):
     assert [each["places"][0] for each in resource["combatants"]] == pytest.approx([0, 0, 0, 0.5, 0.5, 0])
 
 
+def test_odds_of_pairs_say_who_acts_before_whom(cli, tmp_path):
+    fight = '[[combatant]]\nname = "Archer"\ndeclare = ["ranged"]\n[[combatant]]\nname = "Brute"\ndeclare = ["melee"]'
+    (tmp_path / "fight.toml").write_text(fight)
+    asked = ("odds", "fight.toml", "--ruleset", "greyhawk", "--pairs")
+    # A d4 is below a d8 11 times in 16, and wins half of the ties, which are 1 in 8.
+    (result,) = printed(cli(*asked, "--json"))
+    assert [each["beats"] for each in result["combatants"]] == [pytest.approx([0, 0.75]), pytest.approx([0.25, 0])]
+    assert cli(*asked, "--plot", "odds.png").stdout.splitlines()[1].split() == ["#1", "Archer", "-", "75.0%"]
+    assert (tmp_path / "odds.png").read_bytes().startswith(b"\x89PNG")
+
+
 def test_sampled_odds_say_so_with_the_margin(cli, tmp_path):
     (tmp_path / "fight.toml").write_text("".join(f'[[combatant]]\nname = "{n}"\nside = "{n}"\n' for n in range(9)))
     assert "sampled from" in (text := cli("odds", "fight.toml", "--ruleset", "side-d6").stdout)

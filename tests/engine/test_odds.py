@@ -7,9 +7,8 @@ from itertools import groupby, permutations, product
 import pytest
 from msgspec.structs import replace
 
-from roundkeeper import InputError, Roller, decide, places
-from roundkeeper import odds as module
-from roundkeeper.odds import odds
+from roundkeeper import InputError, Roller, decide
+from roundkeeper.odds import odds, places, sampling
 from tests.engine.fights import ALL, act, every_way, rules, who
 
 RITUAL = replace(act("spell 1"), long=True)
@@ -19,6 +18,8 @@ SMALL = 'extends = "{}"\nroll.die = "d3"'.format
 def brute_force(ruleset, fight, **options):
     """Roll every way that the dice can fall, and settle the ties in every way that the rules allow."""
     found = {each.id: [0.0] * len(fight) for each in fight}
+    beats = {each.id: [0.0] * len(fight) for each in fight}
+    number = {each.id: place for place, each in enumerate(fight)}
     facts = {each.id: each for each in fight}
     sides = sorted({each.side for each in fight}) if ruleset.ties.sides_roll_off else []
     for order, chance in every_way(lambda roller: decide(ruleset, fight, roller=roller, **options)):
@@ -34,7 +35,7 @@ def brute_force(ruleset, fight, **options):
             def rank(block, roll_off=roll_off):
                 row, dex = block[0], facts[block[0].combatant].dex
                 delay = math.inf if row.total is None else row.total if ruleset.first == "low" else -row.total
-                side = roll_off.index(row.side) if roll_off else 0
+                side = roll_off.index(row.side) if roll_off and row.total is not None else 0
                 return delay, side, -(dex // 2 if ruleset.id == "weapon-priority" else dex)
 
             tied = [permutations(same) for _, same in groupby(sorted(blocks.values(), key=rank), key=rank)]
@@ -46,11 +47,24 @@ def brute_force(ruleset, fight, **options):
                 for row, offset in product(block, range(len(block))):
                     found[row.combatant][ahead + offset] += chance * share / len(block)
                 ahead += len(block)
-    return found
+            sequence = [block for same in draw for block in same]
+            for (first, one), (second, other) in product(enumerate(sequence), repeat=2):
+                for row, rival in product(one, other):
+                    wins = 0 if row is rival else 0.5 if first == second else first < second
+                    beats[row.combatant][number[rival.combatant]] += chance * share * wins
+    return found, beats
 
 
 def places_of(result):
     return {each.id: each.places for each in result.combatants}
+
+
+def beats_of(result):
+    return {each.id: each.beats for each in result.combatants}
+
+
+def near(grid, within=1e-9):
+    return {key: pytest.approx(own, abs=within) for key, own in grid.items()}
 
 
 def test_tom_dunns_figures_for_plus_4_against_four_at_plus_0():
@@ -63,6 +77,8 @@ def test_tom_dunns_figures_for_plus_4_against_four_at_plus_0():
 def test_a_d4_beats_a_d8_11_times_in_16_and_ties_1_in_8(dex, first):
     result = odds(rules("greyhawk"), [who("A", "ranged", dex=dex), who("B", "melee")])
     assert result.combatants[0].places == pytest.approx([first, 1 - first])
+    result = odds(rules("greyhawk"), [who("A", "ranged", dex=dex), who("B", "melee")], pairs=True)
+    assert beats_of(result) == near({"A": [0, first], "B": [1 - first, 0]})
 
 
 SMALL_FIGHTS = {
@@ -85,6 +101,18 @@ SMALL_FIGHTS = {
         [who("A", RITUAL, kin="g"), who("B", state="down"), who("C", RITUAL, "spell 1"), who("D", side="party")],
     ),
     "low first": ("greyhawk", [who("A", "ranged", "move"), who("B", "ranged", advantage=True), who("C", "ranged")]),
+    "far apart": (
+        SMALL("standard"),
+        [who("A", bonuses={"Far": 10**6}), who("B", bonuses={"Far": 10**6 - 2}), who("C"), who("D", boon=3)],
+    ),
+    "gaps that a side's die crosses": (
+        SMALL("group-speed"),
+        [who("A", "spell 1"), who("B", "spell 3", side="party"), who("C", "spell 6"), who("D", "spell 9", side="cult")],
+    ),
+    "a roll-off and the end of the round": (
+        SMALL("group-speed") + "\nties.sides_roll_off = true",
+        [who("A", RITUAL), who("B", RITUAL, side="party", dex=12), who("C", dex=14), who("D", side="party")],
+    ),
     "no dice": ("score", [who("A"), who("B"), who("C", dex=11)]),
 }
 
@@ -92,23 +120,26 @@ SMALL_FIGHTS = {
 @pytest.mark.parametrize("case", SMALL_FIGHTS)
 @pytest.mark.parametrize("cells", [7, 100_000], ids=["in batches", "at once"])
 def test_exact_odds_agree_with_brute_force(case, cells, monkeypatch):
-    monkeypatch.setattr(places, "_CELLS", cells)
+    monkeypatch.setattr(places, "_BATCH", cells)
     ruleset, fight = rules(SMALL_FIGHTS[case][0]), SMALL_FIGHTS[case][1]
-    result = odds(ruleset, fight)
-    assert result.samples == 0
-    assert places_of(result) == {key: pytest.approx(own, abs=1e-9) for key, own in brute_force(ruleset, fight).items()}
+    result, pairs = odds(ruleset, fight), odds(ruleset, fight, pairs=True)
+    assert result.samples == pairs.samples == 0
+    expected_places, expected_beats = brute_force(ruleset, fight)
+    assert places_of(result) == near(expected_places)
+    assert beats_of(pairs) == near(expected_beats)
+    assert [each.place for each in pairs.combatants] == pytest.approx([each.place for each in result.combatants])
 
 
 @pytest.mark.parametrize("case", SMALL_FIGHTS)
 def test_sampled_odds_say_so_and_are_near_the_exact_ones(case, monkeypatch):
     ruleset, fight = rules(SMALL_FIGHTS[case][0]), SMALL_FIGHTS[case][1]
-    exact = odds(ruleset, fight)
-    monkeypatch.setattr(module, "EXACT_WORK", -1)
-    monkeypatch.setattr(module, "SAMPLED_ROWS", 8000)
+    exact, pairs = odds(ruleset, fight), odds(ruleset, fight, pairs=True)
+    monkeypatch.setattr("roundkeeper.odds.contest_of", lambda *_: None)
+    monkeypatch.setattr(sampling, "ROWS", 8000)
     sampled = odds(ruleset, fight, roller=Roller(1))
     assert sampled.margin == pytest.approx(1.96 * math.sqrt(0.25 / sampled.samples))
-    near = {key: pytest.approx(own, abs=2 * sampled.margin) for key, own in places_of(exact).items()}
-    assert places_of(sampled) == near
+    assert places_of(sampled) == near(places_of(exact), 2 * sampled.margin)
+    assert beats_of(odds(ruleset, fight, pairs=True, roller=Roller(1))) == near(beats_of(pairs), 2 * sampled.margin)
 
 
 def test_a_side_roll_from_the_table_counts_in_round_1_alone():
@@ -118,7 +149,7 @@ def test_a_side_roll_from_the_table_counts_in_round_1_alone():
 
 
 def test_the_first_turn_counts_also_where_dice_decide_which_is_first(monkeypatch):
-    monkeypatch.setattr(module, "SAMPLED_ROWS", 4000)
+    monkeypatch.setattr(sampling, "ROWS", 4000)
     house = rules('extends = "greyhawk"\nactions.combine = "each"')
     (chance,) = odds(house, [who("A", "ranged", "move")], roller=Roller(1)).combatants
     assert chance.totals[1] == pytest.approx(1 - 3 / 4 * 5 / 6, abs=0.04)
@@ -151,3 +182,13 @@ def test_exact_odds_of_large_packs_take_little_memory():
         assert tracemalloc.get_traced_memory()[1] < 30e6
     finally:
         tracemalloc.stop()
+
+
+def test_who_beats_whom_is_exact_in_a_fight_too_large_for_exact_places():
+    fight = [who(str(n), dex=10 + n % 2 * 2, side=str(n % 7)) for n in range(600)]
+    result = odds(rules("standard"), fight, pairs=True)
+    # d20 + 1 against d20, winning ties: the other needs 2 more on the die, which is 18 + 17 + ... + 1 ways in 400.
+    assert (result.samples, result.combatants[1].beats[:4]) == (
+        0,
+        pytest.approx([1 - 171 / 400, 0, 1 - 171 / 400, 0.5]),
+    )

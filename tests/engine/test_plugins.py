@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from roundkeeper import Deal, Hand, InputError, PluginError, Roller, amend, decide, plugins
-from roundkeeper import odds as odds_module
 from roundkeeper.house_rules import form
+from roundkeeper.odds import odds, sampling
 from tests.engine.fights import EXAMPLES, names, who
 
 CARDS = plugins.as_ruleset("cards", runpy.run_path(str(EXAMPLES / "cards" / "roundkeeper_cards.py"))["Cards"]())
@@ -54,8 +54,8 @@ def test_followers_and_the_defeated_are_dealt_nothing():
 
 
 def test_a_plugins_odds_are_sampled(monkeypatch):
-    monkeypatch.setattr(odds_module, "SAMPLED_ROWS", 2000)
-    result = odds_module.odds(CARDS, crowd(2), roller=Roller(1))
+    monkeypatch.setattr(sampling, "ROWS", 2000)
+    result = odds(CARDS, crowd(2), roller=Roller(1))
     assert result.samples
     assert result.combatants[0].places[0] == pytest.approx(0.5, abs=2 * result.margin)
 

@@ -1,32 +1,63 @@
 """The exact distribution of a formula's total."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from roundkeeper.dice import Dice, Formula
 
 Chances = NDArray[np.float64]
-Distribution = tuple[int, Chances]
-"""The lowest total, and the chance of it and of each total above it."""
 
 
-@lru_cache(maxsize=128)
+class Distribution(Struct, frozen=True):
+    """The lowest total, and the chance of it and of each total above it."""
+
+    low: int
+    chances: Chances
+    mean: float
+    gapless: bool
+
+    def totals(self) -> dict[int, float]:
+        """The chance of each total that can come up."""
+        found = dict(enumerate(self.chances.tolist(), self.low))
+        return found if self.gapless else {total: chance for total, chance in found.items() if chance}
+
+
 def distribution(formula: Formula) -> Distribution:
     """Dice that are rolled already count as the numbers they are."""
-    low, chances = 0, np.ones(1)
+    number, dice = 0, []
     for term in formula:
         if term.dice and not term.rolls:
-            start, own = _of_dice(term.dice)
-            low, chances = low + start, own if len(chances) == 1 else np.convolve(chances, own)
+            dice.append(term.dice)
         else:
-            low += int(term.value)
-    return low, chances
+            number += int(term.value)
+    rolled = _of_pools(*dice)
+    return Distribution(rolled.low + number, rolled.chances, rolled.mean + number, rolled.gapless)
+
+
+def steps(formula: Formula) -> int:
+    """About how many array steps :func:`distribution` takes."""
+    span = 0
+    for term in formula:
+        if term.dice:
+            span += term.dice.count * term.dice.faces * max(math.ceil(abs(term.dice.scale)), 1)
+    return span * span
 
 
 @lru_cache(maxsize=256)
-def _of_dice(dice: Dice) -> Distribution:
+def _of_pools(*pools: Dice) -> Distribution:
+    low, chances = 0, np.ones(1)
+    for start, own in map(_of_dice, pools):
+        low, chances = low + start, np.convolve(chances, own)
+    mean = math.fsum((chances * np.arange(len(chances))).tolist())
+    return Distribution(low, chances, low + mean, bool(chances.all()))
+
+
+@lru_cache(maxsize=256)
+def _of_dice(dice: Dice) -> tuple[int, Chances]:
     face = np.full(dice.faces, 1 / dice.faces)
     pool = face
     for _ in range(dice.count - 1):

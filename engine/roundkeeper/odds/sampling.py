@@ -1,0 +1,64 @@
+"""Odds from playing the round many times, where exact ones would take too long or a plugin deals."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from roundkeeper.dice import Roller
+from roundkeeper.facts import Combatant
+from roundkeeper.odds.distribution import Chances
+from roundkeeper.order import Order
+from roundkeeper.plugins import PluginRuleset
+from roundkeeper.rounds import decide
+from roundkeeper.ruleset import Ruleset
+
+ROWS = 200_000
+"""Rows that take about a second to roll and count."""
+
+
+class Samples(Struct):
+    """How each creature's first turn fell."""
+
+    totals: list[Counter[int]]
+    taken: NDArray[np.int16]
+    """Each creature's place, by sample."""
+
+    def places(self) -> Chances:
+        """For each creature, the share of samples in which it had each place."""
+        samples, count = self.taken.shape
+        return np.array([np.bincount(own, minlength=count) / samples for own in self.taken.T])
+
+    def pairs(self) -> Chances:
+        """For each creature, the share of samples in which it was ahead of each other one."""
+        return np.array([(own[:, None] < self.taken).mean(axis=0) for own in self.taken.T])
+
+
+def sample(
+    ruleset: Ruleset, rolling: Sequence[Combatant], round: int, roller: Roller, side_rolls: Mapping[str, int] | None
+) -> Samples:
+    """Play a round as often as fits in about a second."""
+    index = {who.id: number for number, who in enumerate(rolling)}
+    totals: list[Counter[int]] = [Counter() for _ in rolling]
+    # Only a plugin can carry something from round to round, so only its earlier rounds are played.
+    start = 1 if isinstance(ruleset, PluginRuleset) else round
+    rolling = [replace(who, leader="") for who in rolling]
+    probe = decide(ruleset, rolling, round, roller=roller)
+    weight = len(rolling) + sum(len(term.rolls) for row in probe.rows for term in row.terms) // 4
+    sequences = []
+    for _ in range(min(max(ROWS // (weight * (round - start + 1)), 30), 20_000)):
+        order: Order | None = None
+        for number in range(start, round + 1):
+            order = decide(ruleset, rolling, number, previous=order, roller=roller, side_rolls=side_rolls)
+        assert order
+        firsts: dict[int, float | None] = {}
+        for row in order.rows:
+            firsts.setdefault(index[row.combatant], row.total)
+        sequences.append(list(firsts))
+        for number, total in firsts.items():
+            if total is not None:
+                totals[number][int(total)] += 1
+    return Samples(totals, np.argsort(sequences, axis=1).astype(np.int16))
