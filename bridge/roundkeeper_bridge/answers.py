@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from roundkeeper import InputError, LimitError, Roller, Ruleset, limits, plugins
+from roundkeeper.durations import BOUNDARIES, endings
 from roundkeeper.encounter import parse_encounter, play
 from roundkeeper.errors import PluginError
 from roundkeeper.facts import KIND_LABELS, NATURAL
@@ -10,10 +11,10 @@ from roundkeeper.formula import spent_turn
 from roundkeeper.house_rules import form, write_house_rule
 from roundkeeper.loading import parse_ruleset, ruleset_by_id, rulesets
 from roundkeeper.menu import menus
-from roundkeeper.rounds import amend, decide, leaders, notices
-from roundkeeper.spending import charges
+from roundkeeper.rounds import amend, decide, notices, still_to_roll
+from roundkeeper.spending import charges, from_spends
 from roundkeeper.systems import reader_for
-from roundkeeper.systems.table import RULINGS, read_table
+from roundkeeper.systems.table import RULINGS, read_table, sides
 from roundkeeper.weapons import WEAPONS
 from roundkeeper_bridge import wire
 
@@ -33,6 +34,10 @@ def answer(request: wire.Request) -> wire.Reply:
             reply = wire.Menus(menus(ruleset, combatants, request.order))
         case wire.Price():
             reply = _price(request)
+        case wire.Survey():
+            reply = wire.Sides(sides(request.table))
+        case wire.Expire():
+            reply = wire.Endings(list(endings(request.effects, request.round, request.round_seconds)))
         case wire.Revise():
             reply = _revise(request)
         case wire.Compare():
@@ -84,7 +89,7 @@ def _describe(request: wire.Describe) -> wire.Catalog:
     weapons = sorted(((key, weapon.name) for key, weapon in WEAPONS.items()), key=lambda pair: pair[1])
     others = [(str(kind), label) for kind, label in KIND_LABELS.items() if kind not in ("melee", "ranged", "move")]
     kinds = [(NATURAL, "Natural weapon"), *weapons, *others]
-    return wire.Catalog([info(ruleset) for ruleset in rulesets()], fields, kinds, list(plugins.failures))
+    return wire.Catalog([info(ruleset) for ruleset in rulesets()], fields, kinds, BOUNDARIES, list(plugins.failures))
 
 
 def _order(request: wire.Decide | wire.Amend) -> wire.Decided:
@@ -98,12 +103,12 @@ def _order(request: wire.Decide | wire.Amend) -> wire.Decided:
     else:
         only = None if request.only is None else set(request.only)
         order = decide(ruleset, combatants, request.round, previous=before, only=only)
-    placed = {row.combatant for row in order.rows}.union(leaders(combatants))
     return wire.Decided(
         order=order,
-        waiting=[who.id for who in combatants if who.id not in placed],
+        waiting=still_to_roll(order, combatants),
         menus=menus(ruleset, combatants, order) if ruleset.actions else [],
         lairs=[who.id for who in combatants if who.has_lair and who.state != "defeated"],
+        from_spends=from_spends(ruleset, order.opening),
         notices=notes + notices(ruleset, combatants),
     )
 

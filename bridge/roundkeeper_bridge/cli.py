@@ -11,7 +11,7 @@ import typer
 from typer import Argument, Option
 
 from roundkeeper import Encounter, InputError, RoundkeeperError, Ruleset, __version__, loading, parse_encounter, plugins
-from roundkeeper.documents import at, read_text
+from roundkeeper.toml_input import at, read_text
 from roundkeeper_bridge import link, report
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -60,7 +60,7 @@ def serve(
     """Run the engine, and print the link to paste into Foundry."""
     import logging
 
-    from roundkeeper_bridge import serving
+    from roundkeeper_bridge import startup
     from roundkeeper_bridge.logs import configure_logs
 
     if background:
@@ -70,7 +70,7 @@ def serve(
     configure_logs(sys.stderr, logging.DEBUG if verbose else logging.INFO)
     if not link.is_loopback(host):
         _notice(f"{host} is open to the network, and ws:// is not encrypted. Put an https proxy in front.")
-    serving.run(host, port, public_url and link.check_public_url(public_url), announce=not background)
+    startup.run(host, port, public_url and link.check_public_url(public_url), announce=not background)
 
 
 @app.command()

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from platformdirs import user_config_path
 
 from roundkeeper import InputError
-from roundkeeper.documents import at, read_text
+from roundkeeper.toml_input import at, read_text
 
 HOST = "127.0.0.1"
 PORT = 30520

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, json
 
+from roundkeeper.durations import Effect, Ending
 from roundkeeper.house_rules import Change, FormField
 from roundkeeper.menu import Menu
 from roundkeeper.order import Order, Round
@@ -83,6 +84,8 @@ class Catalog(Message, frozen=True):
     fields: Fields
     kinds: list[tuple[str, str]]
     """What the GM may say that an item is: id and label."""
+    boundaries: dict[str, str]
+    """With `round_durations`: for each event that ends an effect, the one that does so in its place."""
     notices: list[str]
 
 
@@ -116,6 +119,8 @@ class Decided(Message, frozen=True):
     menus: list[Menu]
     lairs: list[str]
     """Those whose sheets have lair actions."""
+    from_spends: bool
+    """The totals come from spends, so their dice were rolled at the table, last round."""
     notices: list[str]
 
 
@@ -163,6 +168,32 @@ class Prices(Message, frozen=True):
     """An account for each creature that has spent something."""
 
     accounts: list[Account]
+
+
+class Survey(Message, frozen=True):
+    """Ask for the `Sides` of a table."""
+
+    table: Table
+
+
+class Sides(Message, frozen=True):
+    """The sides that can be marked surprised."""
+
+    sides: list[str]
+
+
+class Expire(Message, frozen=True):
+    """Ask for the `Endings` among some effects, as a round starts."""
+
+    round: Round
+    effects: list[Effect]
+    round_seconds: Annotated[float, Meta(ge=0.001, le=1e9)] | None = None
+
+
+class Endings(Message, frozen=True):
+    """The effects whose time is up."""
+
+    endings: list[Ending]
 
 
 class Revise(Message, frozen=True):
@@ -240,8 +271,8 @@ class Error(Message, frozen=True):
     message: str
 
 
-Request = Describe | Decide | Amend | Offer | Price | Revise | Compare | Play
-Reply = Welcome | Catalog | Decided | Menus | Prices | Form | Comparison | Played | Error
+Request = Describe | Decide | Amend | Offer | Price | Survey | Expire | Revise | Compare | Play
+Reply = Welcome | Catalog | Decided | Menus | Prices | Sides | Endings | Form | Comparison | Played | Error
 
 
 def json_schema() -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Encounter files: a fight written down in TOML, and played for some rounds."""
 
-import unicodedata
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
@@ -10,13 +9,13 @@ from msgspec import Meta, Struct
 from roundkeeper import limits
 from roundkeeper.actions import parse_action
 from roundkeeper.dice import Roller, flat
-from roundkeeper.documents import at, parse_toml, tidy, type_info
 from roundkeeper.errors import InputError, LimitError, unknown
 from roundkeeper.facts import ATTACKS, Action, Armor, Circumstance, Combatant, Size, Spend, modifier
 from roundkeeper.order import Order
 from roundkeeper.rounds import decide
 from roundkeeper.ruleset import Ruleset, Value
-from roundkeeper.words import fold
+from roundkeeper.toml_input import at, parse_toml, tidy, type_info
+from roundkeeper.words import clean, fold, side_name
 
 Score = Annotated[int, Meta(ge=0, le=100)]
 Ability = Literal["strength", "dexterity", "constitution", "intelligence", "wisdom", "charisma"]
@@ -73,7 +72,7 @@ def parse_encounter(text: str) -> Encounter:
         ] or [first]
 
     sides = sorted({who.side for who in combatants})
-    side_rolls = {_side(side): value for side, value in file.side_rolls.items()}
+    side_rolls = {side_name(side): value for side, value in file.side_rolls.items()}
     with at("side_rolls"):
         if len(side_rolls) < len(file.side_rolls):
             raise InputError("a side is given twice. Keep one.")
@@ -91,16 +90,8 @@ def play(encounter: Encounter, ruleset: Ruleset, rounds: int, roller: Roller) ->
         yield order
 
 
-def _clean(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).split())
-
-
-def _side(text: str) -> str:
-    return _clean(text).casefold()
-
-
 def _combatant(entry: _Entry, key: str) -> Combatant:
-    if not _clean(entry.name):
+    if not clean(entry.name):
         raise InputError("name: is empty. Give the combatant a name.")
     if len(entry.ability) > 1:
         raise InputError("ability: only one ability can replace Dexterity. Keep one.")
@@ -110,16 +101,16 @@ def _combatant(entry: _Entry, key: str) -> Combatant:
         raise LimitError(f"declare: {len(entry.declare)} actions; the limit is {limits.DECLARED}.")
     return Combatant(
         id=key,
-        name=_clean(entry.name),
-        side=_side(entry.side),
+        name=clean(entry.name),
+        side=side_name(entry.side),
         dex=entry.dex,
         ability=next((flat(name.capitalize(), modifier(score)) for name, score in entry.ability.items()), None),
-        bonuses=tuple(flat(_clean(label), value) for label, value in entry.bonuses.items() if value),
+        bonuses=tuple(flat(clean(label), value) for label, value in entry.bonuses.items() if value),
         advantage=entry.mode == "advantage",
         disadvantage=entry.mode == "disadvantage",
         surprised=entry.surprised,
         size=entry.size,
-        classes=tuple((_clean(name), levels) for name, levels in entry.classes.items()),
+        classes=tuple((clean(name), levels) for name, levels in entry.classes.items()),
         armor=entry.armor,
         shield=entry.shield,
         circumstances=entry.circumstances,

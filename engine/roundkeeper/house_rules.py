@@ -7,11 +7,11 @@ import msgspec
 import tomli_w
 from msgspec import Struct, inspect
 
-from roundkeeper.documents import tidy, type_info, unwrap
 from roundkeeper.errors import InputError
 from roundkeeper.loading import Table, merge, ruleset_by_id, split
 from roundkeeper.plugins import PluginRuleset
 from roundkeeper.ruleset import Ruleset
+from roundkeeper.toml_input import tidy, type_info, unwrap
 from roundkeeper.weapons import WEAPONS
 
 

@@ -7,10 +7,10 @@ from typing import Any
 import msgspec
 
 from roundkeeper import limits
-from roundkeeper.documents import at, parse_toml, read_text, tidy, type_info
 from roundkeeper.errors import InputError, LimitError
 from roundkeeper.plugins import plugin_rulesets
 from roundkeeper.ruleset import Ruleset
+from roundkeeper.toml_input import at, parse_toml, read_text, tidy, type_info
 from roundkeeper.words import choose, fold
 
 BUILT_IN = (

@@ -60,3 +60,8 @@ class Order(Struct, kw_only=True):
     """Those who were in the fight before and have no row yet, each with its first round."""
     memory: Any = None
     """A plugin's own state."""
+
+    @property
+    def opening(self) -> bool:
+        """Whether this is the ruleset's first round."""
+        return max(self.round, 1) <= self.since

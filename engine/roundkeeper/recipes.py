@@ -15,6 +15,7 @@ from roundkeeper.facts import Combatant, modifier
 from roundkeeper.formula import rolled_turns, spent_turn
 from roundkeeper.order import Mark
 from roundkeeper.ruleset import Ruleset
+from roundkeeper.spending import from_spends
 from roundkeeper.timing import Turn
 
 
@@ -36,11 +37,12 @@ def recipes(
         combatants = [replace(w, surprised=False) if w.surprised and w.id in veterans else w for w in combatants]
     found: list[Recipe] = []
     try:
-        if opening or not ruleset.spending:
-            found.extend(map(_rolled, repeat(ruleset), map(_facts_used(ruleset)[1], combatants)))
-        else:
+        if from_spends(ruleset, opening):
             found.extend(_recipe(ruleset, who, (spent_turn(ruleset, who),)) for who in combatants)
+        else:
+            found.extend(map(_rolled, repeat(ruleset), map(_facts_used(ruleset)[1], combatants)))
     except LimitError as error:
+        # What was found before the error is kept, so the next creature is the one at fault.
         raise LimitError(f"{combatants[len(found)].name} {error}") from None
     return found
 

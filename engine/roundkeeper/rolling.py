@@ -47,7 +47,7 @@ def round_recipes(
 ) -> list[Recipe]:
     """The recipes for an order's round. `since` has the first round of those who were there before."""
     now = max(order.round, 1)
-    return recipes(ruleset, combatants, now <= order.since, {key for key, first in since.items() if first != now})
+    return recipes(ruleset, combatants, order.opening, {key for key, first in since.items() if first != now})
 
 
 def roll_rows(

@@ -17,6 +17,7 @@ from roundkeeper.plugins import PluginRuleset
 from roundkeeper.recipes import tie_rank
 from roundkeeper.rolling import roll_rows, table_rolls, waits_to_the_end
 from roundkeeper.ruleset import Ruleset
+from roundkeeper.spending import from_spends
 
 _LOSES_TIES = (1e9,)
 _SURPRISE = ("surprised", "loses-turn", "no-reactions")
@@ -82,7 +83,7 @@ def amend(
     markers = {who.id for who in combatants if who.role == "marker"}
     rolling = set(roll) - markers
     kept = [row for row in order.rows if row.combatant not in rolling]
-    if reprice and ruleset.spending and order.round > order.since:
+    if reprice and from_spends(ruleset, order.opening):
         priced = {row.combatant: row for row in kept if row.terms and row.typed is None}
         # The one-off bonus that counts is the one that the row was made with, not one that is meant for a later roll.
         boons = {
@@ -116,6 +117,12 @@ def notices(ruleset: Ruleset, combatants: Sequence[Combatant]) -> list[str]:
 def first_rounds(order: Order) -> dict[str, int]:
     """The round in which each combatant joined. Surprise counts in that one alone."""
     return dict(order.unrolled) | {row.combatant: row.since for row in order.rows}
+
+
+def still_to_roll(order: Order, combatants: Sequence[Combatant]) -> list[str]:
+    """Those who have no row yet and would roll for themselves."""
+    placed = {row.combatant for row in order.rows}.union(leaders(combatants))
+    return [who.id for who in combatants if who.id not in placed]
 
 
 def leaders(combatants: Sequence[Combatant]) -> dict[str, str]:

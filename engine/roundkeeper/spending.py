@@ -9,6 +9,11 @@ from roundkeeper.ruleset import Ruleset
 from roundkeeper.timing import first_fit
 
 
+def from_spends(ruleset: Ruleset, opening: bool) -> bool:
+    """Whether a round's totals come from what was spent. Those of the ruleset's `opening` round are rolled."""
+    return ruleset.spending is not None and not opening
+
+
 def charges(ruleset: Ruleset, spends: Iterable[Spend]) -> Iterable[tuple[Spend, Term]]:
     """The spends that are charged, each with the term that it takes off next round's total."""
     charged: dict[str, tuple[Spend, Term]] = {}

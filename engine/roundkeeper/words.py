@@ -21,6 +21,16 @@ def _fold(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
 
 
+def clean(text: str) -> str:
+    """A name with single spaces, and each accent written one way."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def side_name(text: str) -> str:
+    """The one spelling of a side."""
+    return clean(text).casefold()
+
+
 def choose(what: str, word: str, allowed: Iterable[Word]) -> Word:
     """Return the allowed word that was meant, whatever its case and spacing, or raise ``InputError``."""
     words = list(allowed)

@@ -1,10 +1,10 @@
 /** For macros and other modules: `game.modules.get("roundkeeper").api`. */
-import { NONE, rulesets } from "./catalog.js";
-import { ask, idle } from "./conductor.js";
-import { idOf } from "./rows.js";
-import { inForce, menuOf } from "./state.js";
-import { t } from "./text.js";
-import { eventsIdle } from "./turn-events.js";
+import { t } from "./common/text.js";
+import { ask, idle } from "./conductor/queue.js";
+import { eventsIdle } from "./conductor/turn-events.js";
+import { NONE, rulesets } from "./state/catalog.js";
+import { inForce, menuOf } from "./state/flags.js";
+import { idOf } from "./state/rows.js";
 
 /** @param {RK.Fighter} combatant */
 function combatOf(combatant) {

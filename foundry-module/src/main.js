@@ -1,17 +1,17 @@
 /** The module's entry point. */
 import { api } from "./api.js";
-import { extendCombat } from "./combat.js";
 import { registerCommands } from "./commands/index.js";
-import { startConducting } from "./conductor.js";
-import { registerDnd5eHooks } from "./dnd5e.js";
-import { extendEffects } from "./durations.js";
-import { registerSettings } from "./settings.js";
-import { listenForTurnEvents } from "./turn-events.js";
+import { startConducting } from "./conductor/queue.js";
+import { listenForTurnEvents } from "./conductor/turn-events.js";
+import { extendCombat } from "./foundry/combat.js";
+import { extendEffects } from "./foundry/effects.js";
+import { registerHooks, start } from "./foundry/hooks.js";
+import { registerSettings } from "./foundry/settings.js";
+import { registerDnd5eHooks } from "./integrations/dnd5e.js";
 import { followAsking } from "./ui/panel.js";
 import { onRedraw, redraw } from "./ui/redraw.js";
 import { addSceneField } from "./ui/ruleset-select.js";
 import { drawTracker } from "./ui/tracker.js";
-import { registerHooks, start } from "./upkeep.js";
 
 Hooks.once("init", () => {
   registerSettings();

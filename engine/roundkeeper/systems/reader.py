@@ -11,9 +11,9 @@ from msgspec import Meta, Struct, inspect
 from msgspec.structs import replace
 
 from roundkeeper.actions import attack
-from roundkeeper.documents import type_info, unwrap
 from roundkeeper.facts import ATTACKS, CASTS, KINDS, NATURAL, Action, Combatant, Spend
 from roundkeeper.ruleset import Value
+from roundkeeper.toml_input import type_info, unwrap
 from roundkeeper.weapons import WEAPONS
 
 S = TypeVar("S", bound=Struct)

@@ -13,6 +13,7 @@ from roundkeeper.menu import declare
 from roundkeeper.ruleset import Ruleset, Value
 from roundkeeper.systems import reader_for
 from roundkeeper.systems.reader import Event, Raw, Reader, Text, World, path, tolerant, unreadable
+from roundkeeper.words import side_name
 
 FRIENDLY, NEUTRAL = 1, 0
 
@@ -89,7 +90,7 @@ def read_table(table: Table, ruleset: Ruleset) -> tuple[list[Combatant], list[st
     limits.check_combatants(len(table.entries))
     reader = reader_for(table.world.system)
     spent, failed = _read_ledger(reader, table.ledger) if table.ledger and ruleset.spending else ({}, {})
-    surprised = set(table.surprised)
+    surprised = set(map(side_name, table.surprised))
     by_actor = {entry.actor: entry for entry in table.entries if entry.actor}
     combatants = []
     notes: list[str] = []
@@ -125,6 +126,12 @@ def read_table(table: Table, ruleset: Ruleset) -> tuple[list[Combatant], list[st
     return combatants, list(dict.fromkeys(notes))
 
 
+def sides(table: Table) -> list[str]:
+    """The party, the foes, and any other side that a creature of the table is on."""
+    combatants, _ = read_table(table, Ruleset())
+    return list(dict.fromkeys(["party", "foes", *(who.side for who in combatants)]))
+
+
 def _blank(entry: Entry) -> Combatant:
     friendly = entry.player or entry.disposition == FRIENDLY
     side = "party" if friendly else "neutral" if entry.disposition == NEUTRAL else "foes"
@@ -134,7 +141,7 @@ def _blank(entry: Entry) -> Combatant:
 def _apply_rulings(sheet: Raw, who: Combatant) -> list[str]:
     unread: list[str] = []
     rulings = tolerant(sheet, _Rulings, unread)
-    who.side = " ".join(rulings.side.casefold().split()) or who.side
+    who.side = side_name(rulings.side) or who.side
     who.class_pick = rulings.class_pick
     if rulings.die:
         try:

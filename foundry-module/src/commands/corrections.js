@@ -1,10 +1,10 @@
 /** Changes of place that need no engine: settling a tie, delaying, acting next, and undoing. */
-import { commit, takesTurn } from "../commit.js";
-import { arranged, movesAfter, ranksOf, stillToAct, withFollowers } from "../ranking.js";
-import { creatureOf, idOf, owns, rowId } from "../rows.js";
-import { present, standing } from "../settle.js";
-import { inForce, undoOf } from "../state.js";
-import { Refusal, t } from "../text.js";
+import { Refusal, t } from "../common/text.js";
+import { commit, takesTurn } from "../conductor/commit.js";
+import { inForce, undoOf } from "../state/flags.js";
+import { arranged, movesAfter, ranksOf, stillToAct, withFollowers } from "../state/ranking.js";
+import { creatureOf, idOf, owns, rowId } from "../state/rows.js";
+import { present, standing } from "../state/standing.js";
 import { allow, ownCreature, passed } from "./guards.js";
 import { correction } from "./rolls.js";
 

@@ -1,16 +1,16 @@
 /** Declaring, getting ready, and the GM's marks on a creature. */
-import { beforeFirstRoll, declares, handsFree, playing, sourceOf } from "../catalog.js";
-import { commit } from "../commit.js";
-import { chore } from "../conductor.js";
-import { clip } from "../copy.js";
-import { changedMenus, linked } from "../engine.js";
-import { request } from "../link.js";
-import { creatures, firstRow, idOf, owns } from "../rows.js";
-import { standing } from "../settle.js";
-import { askingOf, inForce, menuOf, planOf, stateOf } from "../state.js";
-import { tableOf } from "../table.js";
-import { Refusal, t } from "../text.js";
-import { askedIds, newDeadline, readyToRoll, seatOf } from "./asking.js";
+import { clip } from "../common/copy.js";
+import { Refusal, t } from "../common/text.js";
+import { commit } from "../conductor/commit.js";
+import { changedMenus, linked } from "../conductor/orders.js";
+import { chore } from "../conductor/queue.js";
+import { request } from "../engine/link.js";
+import { tableOf } from "../engine/table.js";
+import { askedIds, newDeadline, readyToRoll, seatOf } from "../state/asking.js";
+import { beforeFirstRoll, declares, handsFree, playing, sourceOf } from "../state/catalog.js";
+import { askingOf, inForce, menuOf, planOf, stateOf } from "../state/flags.js";
+import { creatures, firstRow, idOf, owns } from "../state/rows.js";
+import { standing } from "../state/standing.js";
 import { allow, ownCreature, strings } from "./guards.js";
 import { rollInto } from "./rolls.js";
 import { rollNow } from "./rounds.js";

@@ -1,6 +1,6 @@
 /** Checks on a command before it runs. */
-import { creatureOf, owns } from "../rows.js";
-import { Refusal, t } from "../text.js";
+import { Refusal, t } from "../common/text.js";
+import { creatureOf, owns } from "../state/rows.js";
 
 /** @param {unknown} allowed */
 export function allow(allowed) {

@@ -1,8 +1,8 @@
 /** Every command that the conductor takes. Each checks for itself who may give it. */
-import { Unanswered } from "../commit.js";
-import { chore, handlers } from "../conductor.js";
-import { Overtaken } from "../engine.js";
-import { inForce } from "../state.js";
+import { Unanswered } from "../conductor/commit.js";
+import { Overtaken } from "../conductor/orders.js";
+import { chore, handlers } from "../conductor/queue.js";
+import { inForce } from "../state/flags.js";
 import { actNext, delay, settleTie, undo } from "./corrections.js";
 import {
   declare,

@@ -1,12 +1,12 @@
 /** Rolling within a round: before the fight, for latecomers, and again. */
-import { chosen, declares, handsFree, infoOf, playing } from "../catalog.js";
-import { commit } from "../commit.js";
-import { amending, apply, askForOrder, recordFrom } from "../engine.js";
-import { idOf, creatures, rowId } from "../rows.js";
-import { standing } from "../settle.js";
-import { askingOf, awaitsRoll, inForce, stateOf } from "../state.js";
-import { Refusal, t } from "../text.js";
-import { newAsking } from "./asking.js";
+import { Refusal, t } from "../common/text.js";
+import { commit } from "../conductor/commit.js";
+import { amending, apply, askForOrder, recordFrom } from "../conductor/orders.js";
+import { newAsking } from "../state/asking.js";
+import { chosen, declares, handsFree, infoOf, playing } from "../state/catalog.js";
+import { askingOf, awaitsRoll, inForce, stateOf } from "../state/flags.js";
+import { creatures, idOf, rowId } from "../state/rows.js";
+import { standing } from "../state/standing.js";
 import { allow, ownCreature, strings } from "./guards.js";
 import { release, rollNow, unrolled } from "./rounds.js";
 

@@ -1,17 +1,17 @@
 /** Going from round to round, and from turn to turn where the next row is not the next to act. */
-import { chosen, handsFree, infoOf, sourceOf } from "../catalog.js";
-import { changesRows, commit, takesTurn } from "../commit.js";
-import { postExpiring } from "../durations.js";
-import { amending, apply, askForOrder, recordFrom, rowless } from "../engine.js";
-import { offerFoundryRoll } from "../offers.js";
-import { arranged, movesAfter, ranksOf, stillToAct } from "../ranking.js";
-import { creatures, idOf, owns } from "../rows.js";
-import { blankRecord, present, standing } from "../settle.js";
-import { awaitsRoll, inForce, keyOf, recordOf, stateOf } from "../state.js";
-import { tableOf } from "../table.js";
-import { cursorOf, eventsDone } from "../turn-events.js";
+import { changesRows, commit, takesTurn } from "../conductor/commit.js";
+import { offerFoundryRoll } from "../conductor/offers.js";
+import { amending, apply, askForOrder, recordFrom, rowless } from "../conductor/orders.js";
+import { cursorOf, eventsDone } from "../conductor/turn-events.js";
+import { tableOf } from "../engine/table.js";
+import { postExpiring } from "../foundry/effects.js";
+import { newAsking } from "../state/asking.js";
+import { chosen, handsFree, infoOf, sourceOf } from "../state/catalog.js";
+import { awaitsRoll, inForce, keyOf, recordOf, stateOf } from "../state/flags.js";
+import { arranged, movesAfter, ranksOf, stillToAct } from "../state/ranking.js";
+import { creatures, idOf, owns } from "../state/rows.js";
+import { blankRecord, present, standing } from "../state/standing.js";
 import { allow, passed } from "./guards.js";
-import { newAsking } from "./asking.js";
 import { recordPlay } from "./spends.js";
 
 const DOUBLE_CLICK = 500;
@@ -146,7 +146,7 @@ export async function advance(combat, round, how) {
       })
     : carried(combat, before.line ? leaving().record : before, round, Boolean(known()) && !before.line);
   if (!declaring && combat.round && changesRows(combat, record)) await open();
-  /** @type {import("../commit.js").Change} */
+  /** @type {import("../conductor/commit.js").Change} */
   const change = { ...how, round, record, turn: declaring ? null : "first", mark: { decided: !declaring } };
   change.state = { ...leaving().state, asking: reply && declaring ? newAsking(round, reply.waiting) : "" };
 
@@ -182,7 +182,7 @@ function carried(combat, earlier, round, own = false) {
 /**
  * With no engine and no order yet, the round waits for numbers, and the GM is offered Foundry's own roll.
  * @param {RK.Fight} combat
- * @param {import("../commit.js").Change} change
+ * @param {import("../conductor/commit.js").Change} change
  */
 async function waitForNumbers(combat, change) {
   await commit(combat, { ...change, turn: null, mark: {}, state: { ...change.state, asking: "" } });

@@ -1,13 +1,13 @@
 /** The ledger: keep raw events on the Combat, and have the engine price them. */
-import { playing, readsPlay, sourceOf } from "../catalog.js";
-import { commit } from "../commit.js";
-import { clip } from "../copy.js";
-import { linked } from "../engine.js";
-import { request } from "../link.js";
-import { creatures, idOf } from "../rows.js";
-import { eventOf } from "../stamp.js";
-import { keyOf, ledgerOf, stateOf } from "../state.js";
-import { identity, playOf, world } from "../table.js";
+import { clip } from "../common/copy.js";
+import { commit } from "../conductor/commit.js";
+import { linked } from "../conductor/orders.js";
+import { eventOf } from "../engine/events.js";
+import { request } from "../engine/link.js";
+import { identity, playOf, world } from "../engine/table.js";
+import { playing, readsPlay, sourceOf } from "../state/catalog.js";
+import { keyOf, ledgerOf, stateOf } from "../state/flags.js";
+import { creatures, idOf } from "../state/rows.js";
 import { allow, ownCreature } from "./guards.js";
 
 /**

@@ -1,11 +1,11 @@
 /** The conductor's own upkeep, after anyone else has changed a combat: finish, adopt and fill in what is due. */
-import { chosen, declares, handsFree, playing, readsPlay } from "../catalog.js";
-import { answered, changesRows, commit } from "../commit.js";
-import { linked, rowless } from "../engine.js";
-import { creatureOf, idOf, isExtra } from "../rows.js";
-import { standing } from "../settle.js";
-import { askingOf, inForce, isNewer, ledgerOf, stateOf } from "../state.js";
-import { cursorOf } from "../turn-events.js";
+import { answered, changesRows, commit } from "../conductor/commit.js";
+import { linked, rowless } from "../conductor/orders.js";
+import { cursorOf } from "../conductor/turn-events.js";
+import { chosen, declares, handsFree, playing, readsPlay } from "../state/catalog.js";
+import { askingOf, inForce, isNewer, ledgerOf, stateOf } from "../state/flags.js";
+import { creatureOf, idOf, isExtra } from "../state/rows.js";
+import { standing } from "../state/standing.js";
 import { rollIfReady } from "./declarations.js";
 import { allow, strings } from "./guards.js";
 import { correction, rollInto } from "./rolls.js";

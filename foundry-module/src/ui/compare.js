@@ -1,11 +1,11 @@
 /** Compare rulesets on the present encounter: each combatant's chance of each place. */
 import { api } from "../api.js";
-import { chosen, rulesets, sceneOf, sourceOf } from "../catalog.js";
-import { consult } from "../conductor.js";
-import { nameOf, stateOf } from "../state.js";
-import { tableOf } from "../table.js";
-import { messageOf, t } from "../text.js";
-import { button, chip, h } from "./dom.js";
+import { button, chip, h } from "../common/dom.js";
+import { messageOf, t } from "../common/text.js";
+import { consult } from "../conductor/queue.js";
+import { tableOf } from "../engine/table.js";
+import { chosen, rulesets, sceneOf, sourceOf } from "../state/catalog.js";
+import { nameOf, stateOf } from "../state/flags.js";
 import { Window, windowFor } from "./window.js";
 
 const MOST = 4;

@@ -1,15 +1,15 @@
 /** One creature's window: its place in this round, its marks, its spends and what its items count as. */
-import { sideName, spendLabel } from "../breakdown.js";
-import { catalog, declares, infoOf, playing, readsPlay } from "../catalog.js";
 import { tiedWith } from "../commands/corrections.js";
 import { mayFollow } from "../commands/declarations.js";
-import { ask } from "../conductor.js";
-import { ranksOf, stillToAct } from "../ranking.js";
-import { creatureOf, creatures, firstRow, idOf, isOpen } from "../rows.js";
-import { rule } from "../rulings.js";
-import { inForce, ledgerOf, planOf } from "../state.js";
-import { t } from "../text.js";
-import { button, changed, chip, field, h, iconButton, select } from "./dom.js";
+import { sideName, spendLabel } from "../common/breakdown.js";
+import { button, changed, chip, field, h, iconButton, select } from "../common/dom.js";
+import { t } from "../common/text.js";
+import { ask } from "../conductor/queue.js";
+import { catalog, declares, infoOf, playing, readsPlay } from "../state/catalog.js";
+import { inForce, ledgerOf, planOf } from "../state/flags.js";
+import { ranksOf, stillToAct } from "../state/ranking.js";
+import { creatureOf, creatures, firstRow, idOf, isOpen } from "../state/rows.js";
+import { rule } from "../state/rulings.js";
 import { Window, windowFor } from "./window.js";
 
 /** @typedef {[string, string]} Choice */
@@ -31,7 +31,7 @@ class CreatureWindow extends Window {
     const { combat, row } = this;
     const creature = combat && game.combats.has(combat.id ?? "") && creatureOf(combat, row);
     if (!combat || !creature || !playing(combat)) return null;
-    const section = (/** @type {string} */ key, /** @type {import("./dom.js").Child[]} */ fields) =>
+    const section = (/** @type {string} */ key, /** @type {import("../common/dom.js").Child[]} */ fields) =>
       fields.some(Boolean) && h("fieldset", {}, h("legend", {}, t(`Creature.${key}`)), fields);
     const sections = [
       section("Place", place(combat, creature, row)),

@@ -1,15 +1,15 @@
 /** Our part of the tracker's header: the ruleset, the link, and the GM's tools. */
 import { api } from "../api.js";
-import { sideName } from "../breakdown.js";
-import { beforeFirstRoll, catalog, chosen, declares, firstChoice, playing, sceneOf } from "../catalog.js";
-import { ask } from "../conductor.js";
-import { link } from "../link.js";
-import { creatures, isSecret, owns } from "../rows.js";
-import { askingOf, inForce, isNewer, stateOf, undoOf } from "../state.js";
-import { anyLinked } from "../tabs.js";
-import { t } from "../text.js";
+import { sideName } from "../common/breakdown.js";
+import { button, chip, h, iconButton, select } from "../common/dom.js";
+import { t } from "../common/text.js";
+import { ask } from "../conductor/queue.js";
+import { anyLinked } from "../conductor/tabs.js";
+import { link } from "../engine/link.js";
+import { beforeFirstRoll, catalog, chosen, declares, firstChoice, playing, sceneOf } from "../state/catalog.js";
+import { askingOf, inForce, isNewer, stateOf, undoOf } from "../state/flags.js";
+import { creatures, isSecret, owns } from "../state/rows.js";
 import { openCompare } from "./compare.js";
-import { button, chip, h, iconButton, select } from "./dom.js";
 import { openHistory } from "./history.js";
 import { openHouseRules } from "./house-rules.js";
 import { askForLink } from "./link-dialog.js";

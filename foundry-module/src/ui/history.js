@@ -1,10 +1,10 @@
 /** The fight so far, round by round. */
-import { spendLabel } from "../breakdown.js";
-import { orderList } from "../cards.js";
-import { ranksOf } from "../ranking.js";
-import { ledgerOf, nameOf, recordOf, stateOf } from "../state.js";
-import { notify, t } from "../text.js";
-import { button, h, inertHTML } from "./dom.js";
+import { spendLabel } from "../common/breakdown.js";
+import { button, h, inertHTML } from "../common/dom.js";
+import { notify, t } from "../common/text.js";
+import { orderList } from "../conductor/cards.js";
+import { ledgerOf, nameOf, recordOf, stateOf } from "../state/flags.js";
+import { ranksOf } from "../state/ranking.js";
 import { Window, windowFor } from "./window.js";
 
 /** @param {RK.Fight} combat */

@@ -1,8 +1,8 @@
 /** The world's house rules: copy a ruleset, change it in a form that the engine describes, export and import it. */
-import { HOUSE, houseRules, infoOf, rulesets, sourceOf, storeHouseRules } from "../catalog.js";
-import { consult } from "../conductor.js";
-import { messageOf, t } from "../text.js";
-import { button, changed, confirm, field, h, iconButton, select } from "./dom.js";
+import { button, changed, confirm, field, h, iconButton, select } from "../common/dom.js";
+import { messageOf, t } from "../common/text.js";
+import { consult } from "../conductor/queue.js";
+import { HOUSE, houseRules, infoOf, rulesets, sourceOf, storeHouseRules } from "../state/catalog.js";
 import { Window, windowFor } from "./window.js";
 
 /**

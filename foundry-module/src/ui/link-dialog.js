@@ -1,7 +1,7 @@
 /** Where the GM pastes the link, and reads what is wrong with it. */
-import { link, linkProblem } from "../link.js";
-import { t } from "../text.js";
-import { h } from "./dom.js";
+import { h } from "../common/dom.js";
+import { t } from "../common/text.js";
+import { link, linkProblem } from "../engine/link.js";
 import { Window, windowFor } from "./window.js";
 
 class LinkWindow extends Window {

@@ -1,10 +1,10 @@
 /** One line of the declaration panel, drawn from the engine's menu. */
-import { ask } from "../conductor.js";
-import { idOf } from "../rows.js";
-import { planOf } from "../state.js";
-import { t } from "../text.js";
+import { chip, h, iconButton, select } from "../common/dom.js";
+import { t } from "../common/text.js";
+import { ask } from "../conductor/queue.js";
+import { planOf } from "../state/flags.js";
+import { idOf } from "../state/rows.js";
 import { openCreature } from "./creature.js";
-import { chip, h, iconButton, select } from "./dom.js";
 
 /**
  * @param {RK.Fight} combat

@@ -1,13 +1,13 @@
 /** The declaration panel: a player's creatures, or for the GM every NPC, with who is ready. */
-import { declares, handsFree, playing } from "../catalog.js";
-import { askedIds, deciders, GM, ownersOf, seatOf } from "../commands/asking.js";
 import { mayDeclare } from "../commands/declarations.js";
-import { ask } from "../conductor.js";
-import { creatures, idOf, owns } from "../rows.js";
-import { askingOf, inForce, menuOf, planOf, stateOf } from "../state.js";
-import { kinOf } from "../table.js";
-import { t } from "../text.js";
-import { button, changed, chip, h, icon, select } from "./dom.js";
+import { button, changed, chip, h, icon, select } from "../common/dom.js";
+import { t } from "../common/text.js";
+import { ask } from "../conductor/queue.js";
+import { kinOf } from "../engine/table.js";
+import { askedIds, deciders, GM, ownersOf, seatOf } from "../state/asking.js";
+import { declares, handsFree, playing } from "../state/catalog.js";
+import { askingOf, inForce, menuOf, planOf, stateOf } from "../state/flags.js";
+import { creatures, idOf, owns } from "../state/rows.js";
 import { panelLine } from "./panel-line.js";
 import { rulesetName } from "./ruleset-select.js";
 import { Window, windowFor } from "./window.js";

@@ -1,13 +1,13 @@
 /** The list of rulesets, wherever one is chosen. */
-import { firstChoice, infoOf, NONE, rulesets } from "../catalog.js";
-import { t } from "../text.js";
-import { field, h, select } from "./dom.js";
+import { field, h, select } from "../common/dom.js";
+import { t } from "../common/text.js";
+import { firstChoice, infoOf, NONE, rulesets } from "../state/catalog.js";
 
 /** @param {string} id */
 export const rulesetName = (id) => (id ? (infoOf(id)?.name ?? id) : t("Ruleset.None"));
 
 /**
- * @param {import("./dom.js").Attributes} attributes
+ * @param {import("../common/dom.js").Attributes} attributes
  * @param {string} selected
  * @param {string} [inherited]  The label of the empty choice. Left out, that is Foundry's own order.
  * @param {(id: string) => unknown} [change]

@@ -1,7 +1,7 @@
 /** The self-check's window: a pass or fail list to paste into a bug report. */
-import { selfCheck } from "../self-check.js";
-import { notify, t } from "../text.js";
-import { button, h } from "./dom.js";
+import { button, h } from "../common/dom.js";
+import { notify, t } from "../common/text.js";
+import { selfCheck } from "./assumptions.js";
 import { Window } from "./window.js";
 
 export class SelfCheck extends Window {

@@ -1,13 +1,13 @@
 /** Add to Foundry's tracker: our header, and on each row its marks, declaration, breakdown and next total. */
-import { breakdownLines, declaredText, markLabels, spendLabel } from "../breakdown.js";
-import { beforeFirstRoll, infoOf, playing, readsPlay } from "../catalog.js";
-import { ask } from "../conductor.js";
-import { ranksOf } from "../ranking.js";
-import { creatureOf, idOf, maySee, owns, rowId } from "../rows.js";
-import { inForce, ledgerOf, planOf } from "../state.js";
-import { t } from "../text.js";
+import { breakdownLines, declaredText, markLabels, spendLabel } from "../common/breakdown.js";
+import { h, iconButton, morph } from "../common/dom.js";
+import { t } from "../common/text.js";
+import { ask } from "../conductor/queue.js";
+import { beforeFirstRoll, infoOf, playing, readsPlay } from "../state/catalog.js";
+import { inForce, ledgerOf, planOf } from "../state/flags.js";
+import { ranksOf } from "../state/ranking.js";
+import { creatureOf, idOf, maySee, owns, rowId } from "../state/rows.js";
 import { openCreature } from "./creature.js";
-import { h, iconButton, morph } from "./dom.js";
 import { header } from "./header.js";
 
 /**

@@ -1,5 +1,5 @@
 /** The base of the module's windows. A window says what it shows now, and is kept showing that. */
-import { h, morph } from "./dom.js";
+import { h, morph } from "../common/dom.js";
 import { onRedraw } from "./redraw.js";
 
 export class Window extends foundry.applications.api.ApplicationV2 {
@@ -14,7 +14,7 @@ export class Window extends foundry.applications.api.ApplicationV2 {
 
   /**
    * The content. Null closes the window.
-   * @returns {import("./dom.js").Child[] | null}
+   * @returns {import("../common/dom.js").Child[] | null}
    */
   draw() {
     return [];
@@ -37,7 +37,7 @@ export class Window extends foundry.applications.api.ApplicationV2 {
 
   /**
    * @override
-   * @param {import("./dom.js").Child[] | null} children
+   * @param {import("../common/dom.js").Child[] | null} children
    * @param {HTMLElement} content
    */
   _replaceHTML(children, content) {

@@ -1,8 +1,8 @@
 /** Bring a round's record in line with what others have done to the tracker. It needs no engine. */
 import { chosen, infoOf, playing } from "./catalog.js";
+import { inForce } from "./flags.js";
 import { beats, compare, numberOf, ranksOf } from "./ranking.js";
 import { creatureOf, idOf, isExtra, rowId } from "./rows.js";
-import { inForce } from "./state.js";
 
 const LARGEST = 1e6;
 

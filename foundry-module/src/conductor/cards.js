@@ -1,10 +1,10 @@
 /** Chat cards: one that everyone may see, and one for the GM with the rest. */
-import { breakdownText, declaredText, markLabels } from "./breakdown.js";
+import { breakdownText, declaredText, markLabels } from "../common/breakdown.js";
+import { h, inertHTML } from "../common/dom.js";
+import { notify, t } from "../common/text.js";
+import { nameOf, stateOf } from "../state/flags.js";
+import { isOpen, isSecret } from "../state/rows.js";
 import { answered } from "./commit.js";
-import { isOpen, isSecret } from "./rows.js";
-import { nameOf, stateOf } from "./state.js";
-import { notify, t } from "./text.js";
-import { h, inertHTML } from "./ui/dom.js";
 
 /**
  * Rows as a list. Like rows that follow one another are one line.

@@ -1,11 +1,11 @@
 /** The module's settings. */
-import { chore } from "./conductor.js";
-import { dial } from "./link.js";
-import { refreshCatalogQuietly } from "./upkeep.js";
-import { HouseRules } from "./ui/house-rules.js";
-import { redraw } from "./ui/redraw.js";
-import { rulesetSelect } from "./ui/ruleset-select.js";
-import { SelfCheck } from "./ui/self-check.js";
+import { chore } from "../conductor/queue.js";
+import { dial } from "../engine/link.js";
+import { HouseRules } from "../ui/house-rules.js";
+import { redraw } from "../ui/redraw.js";
+import { rulesetSelect } from "../ui/ruleset-select.js";
+import { SelfCheck } from "../ui/self-check.js";
+import { refreshCatalogQuietly } from "./hooks.js";
 
 /** @param {string} key */
 const words = (key) => ({ name: `ROUNDKEEPER.Setting.${key}.Name`, hint: `ROUNDKEEPER.Setting.${key}.Hint` });

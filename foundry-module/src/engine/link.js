@@ -1,8 +1,8 @@
 /** This tab's connection to the engine. */
 import { decode, encode } from "@msgpack/msgpack";
 import Redialling from "partysocket/ws";
-import { Refusal, t } from "./text.js";
-import { within } from "./within.js";
+import { Refusal, t } from "../common/text.js";
+import { within } from "../common/within.js";
 
 const PROTOCOL = 1;
 const MESSAGE_BYTES = 8 * 1024 * 1024;

@@ -1,5 +1,5 @@
 /** Copy the fields that the engine asks for from live documents. What players can write is cut to a safe size. */
-import { vouched } from "./rulings.js";
+import { vouched } from "../state/rulings.js";
 
 const TEXT = 500;
 const MEMBERS = 64;

@@ -1,13 +1,13 @@
 /** The conductor's calls to the engine for an order, and what it stores of the answer. */
+import { notify, Refusal, t } from "../common/text.js";
+import { Away, link, linkProblem, request } from "../engine/link.js";
+import { systemSetting, tableOf, world } from "../engine/table.js";
+import { catalog, chosen, infoOf, playing, sourceOf } from "../state/catalog.js";
+import { keyOf, planOf, stateOf } from "../state/flags.js";
+import { creatures, idOf, rowId } from "../state/rows.js";
 import { postCards } from "./cards.js";
-import { catalog, chosen, infoOf, playing, sourceOf } from "./catalog.js";
 import { answered, commit } from "./commit.js";
-import { Away, link, linkProblem, request } from "./link.js";
-import { creatures, idOf, rowId } from "./rows.js";
-import { keyOf, planOf, stateOf } from "./state.js";
-import { systemSetting, tableOf, world } from "./table.js";
 import { anyLinked } from "./tabs.js";
-import { notify, Refusal, t } from "./text.js";
 
 const TRIES = 4;
 let warned = false;

@@ -1,5 +1,5 @@
 /** Rows and creatures. A creature is its first Combatant; a second turn is a copy with an id made from that one's. */
-import { inForce } from "./state.js";
+import { inForce } from "./flags.js";
 
 const EXTRA = /^RKrow[1-9]/;
 

@@ -1,8 +1,8 @@
 /** Keep dnd5e working under a ruleset. In any other game system none of this has an effect. */
-import { firstChoice, playing } from "./catalog.js";
-import { clip, scalar } from "./copy.js";
-import { isExtra } from "./rows.js";
-import { inForce, stateOf } from "./state.js";
+import { clip, scalar } from "../common/copy.js";
+import { firstChoice, playing } from "../state/catalog.js";
+import { inForce, stateOf } from "../state/flags.js";
+import { isExtra } from "../state/rows.js";
 
 /** @type {Set<RK.Fighter>} */
 const refilling = new Set();

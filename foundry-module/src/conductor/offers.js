@@ -1,7 +1,7 @@
 /** What the GM is offered when the engine goes, and when it comes back. Play never waits for the answer. */
-import { ask } from "./conductor.js";
-import { t } from "./text.js";
-import { confirm } from "./ui/dom.js";
+import { confirm } from "../common/dom.js";
+import { t } from "../common/text.js";
+import { ask } from "./queue.js";
 
 /** @type {Set<string>} */
 const open = new Set();

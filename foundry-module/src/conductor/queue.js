@@ -2,10 +2,10 @@
  * The one queue of commands. Any tab may `ask`; the conductor runs them one at a time.
  * Every GM tab holds a command until it hears that it is done, so one that the conductor leaves behind is not lost.
  */
-import { request } from "./link.js";
+import { messageOf, notify, Refusal, t } from "../common/text.js";
+import { within } from "../common/within.js";
+import { request } from "../engine/link.js";
 import { agreeing, broadcast, elect, leading, listen, rollCall, tabs } from "./tabs.js";
-import { messageOf, notify, Refusal, t } from "./text.js";
-import { within } from "./within.js";
 
 const UNANSWERED = 700;
 const GIVE_UP = 12_000;

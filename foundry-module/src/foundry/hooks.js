@@ -1,21 +1,21 @@
 /** What the module does about things that happen in Foundry, and about the link coming and going. */
-import { catalog, chosen, declares, firstChoice, playing } from "./catalog.js";
+import { noteRoundChange } from "../commands/rounds.js";
+import { forgetMessages, noteMessage } from "../commands/spends.js";
+import { offerRollNow } from "../conductor/offers.js";
+import { linked, rearmWarning, refreshCatalog, warnAway } from "../conductor/orders.js";
+import { chore, takeHeld } from "../conductor/queue.js";
+import { anyLinked, joinTabs, leading, setLinked, tabs } from "../conductor/tabs.js";
+import { keepUp } from "../conductor/turn-events.js";
+import { stampMessage } from "../engine/events.js";
+import { dial, link } from "../engine/link.js";
+import { showOwnDice } from "../integrations/dice-so-nice.js";
+import { catalog, chosen, declares, firstChoice, playing } from "../state/catalog.js";
+import { askingOf, inForce } from "../state/flags.js";
+import { creatureOf, creatures, idOf, isExtra, owns } from "../state/rows.js";
+import { typists } from "../state/standing.js";
+import { askForLink } from "../ui/link-dialog.js";
+import { redraw } from "../ui/redraw.js";
 import { markOf } from "./combat.js";
-import { noteRoundChange } from "./commands/rounds.js";
-import { forgetMessages, noteMessage } from "./commands/spends.js";
-import { chore, takeHeld } from "./conductor.js";
-import { showOwnDice } from "./dice-so-nice.js";
-import { linked, rearmWarning, refreshCatalog, warnAway } from "./engine.js";
-import { dial, link } from "./link.js";
-import { offerRollNow } from "./offers.js";
-import { creatureOf, creatures, idOf, isExtra, owns } from "./rows.js";
-import { typists } from "./settle.js";
-import { stampMessage } from "./stamp.js";
-import { askingOf, inForce } from "./state.js";
-import { anyLinked, joinTabs, leading, setLinked, tabs } from "./tabs.js";
-import { keepUp } from "./turn-events.js";
-import { askForLink } from "./ui/link-dialog.js";
-import { redraw } from "./ui/redraw.js";
 
 /** A player who reloads is back within this time, and is still waited for. */
 const RELOAD = 10_000;

@@ -1,5 +1,5 @@
 /** Build elements from text and nodes. Nothing is parsed as HTML, so users' text stays text. */
-import { t } from "../text.js";
+import { t } from "./text.js";
 
 /** @typedef {Node | string | number | false | null | undefined} Child */
 /** @typedef {Record<string, string | number | boolean | undefined | ((event: Event) => unknown)>} Attributes */

@@ -1,7 +1,7 @@
 /** With Dice So Nice, each player sees the dice of their own creatures, as the engine rolled them. */
-import { infoOf } from "./catalog.js";
-import { ranksOf } from "./ranking.js";
-import { owns } from "./rows.js";
+import { infoOf } from "../state/catalog.js";
+import { ranksOf } from "../state/ranking.js";
+import { owns } from "../state/rows.js";
 
 const SHAPES = [2, 4, 6, 8, 10, 12, 20, 100];
 

@@ -1,8 +1,8 @@
 /** Chat messages as events. The author stamps a message with where the fight stood; the conductor copies it. */
-import { catalog, readsPlay } from "./catalog.js";
-import { clip, copy, valueAt } from "./copy.js";
-import { creatureOf, creatures, idOf, owns } from "./rows.js";
-import { vouched } from "./rulings.js";
+import { clip, copy, valueAt } from "../common/copy.js";
+import { catalog, readsPlay } from "../state/catalog.js";
+import { creatureOf, creatures, idOf, owns } from "../state/rows.js";
+import { vouched } from "../state/rulings.js";
 
 /** @param {ChatMessage.Implementation} message  Whether the engine's reader wants it. */
 const isEvent = (message) =>

@@ -1,11 +1,11 @@
 /** The conductor's writes to a Combat. Round, turn, totals, ranks and state go in one update. */
-import { refill } from "./dnd5e.js";
-import { arranged, numberOf, ranksOf, stillToAct } from "./ranking.js";
-import { creatureOf, creatures, idOf, isExtra, rowId } from "./rows.js";
-import { rolledByFoundry } from "./settle.js";
-import { inForce, isNewer, keyOf, stateOf, VERSION } from "./state.js";
-import { Refusal, t } from "./text.js";
-import { within } from "./within.js";
+import { Refusal, t } from "../common/text.js";
+import { within } from "../common/within.js";
+import { refill } from "../integrations/dnd5e.js";
+import { inForce, isNewer, keyOf, stateOf, VERSION } from "../state/flags.js";
+import { arranged, numberOf, ranksOf, stillToAct } from "../state/ranking.js";
+import { creatureOf, creatures, idOf, isExtra, rowId } from "../state/rows.js";
+import { rolledByFoundry } from "../state/standing.js";
 
 /** A write whose answer is lost in a brief disconnect stays pending for ever. */
 const WRITE_PATIENCE = 3000;

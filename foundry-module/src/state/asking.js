@@ -1,6 +1,6 @@
 /** Who is asked to declare, and whether they are ready. */
-import { owns } from "../rows.js";
-import { inForce, stateOf } from "../state.js";
+import { inForce, stateOf } from "./flags.js";
+import { owns } from "./rows.js";
 
 export const GM = "gm";
 

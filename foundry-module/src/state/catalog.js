@@ -1,6 +1,6 @@
 /** The rulesets that the world knows of, and which one a combat plays by. They are kept for when the engine is away. */
-import { inForce, isNewer, stateOf, VERSION } from "./state.js";
-import { Refusal, t } from "./text.js";
+import { Refusal, t } from "../common/text.js";
+import { inForce, isNewer, stateOf, VERSION } from "./flags.js";
 
 /** The choice of Foundry's own order, as against no choice. */
 export const NONE = "none";

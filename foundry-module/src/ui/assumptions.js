@@ -1,15 +1,15 @@
 /** Try, in the GM's own Foundry, each thing that the module assumes of it. Everything made here is removed again. */
-import { api } from "./api.js";
-import { catalog, NONE } from "./catalog.js";
-import { markOf } from "./combat.js";
-import { ask, consult } from "./conductor.js";
-import { knownRoll } from "./dice-so-nice.js";
-import { ranksOf } from "./ranking.js";
-import { creatures, idOf, rowId } from "./rows.js";
-import { askingOf, inForce, stateOf } from "./state.js";
-import { world } from "./table.js";
-import { messageOf, t } from "./text.js";
-import { within } from "./within.js";
+import { api } from "../api.js";
+import { messageOf, t } from "../common/text.js";
+import { within } from "../common/within.js";
+import { ask, consult } from "../conductor/queue.js";
+import { world } from "../engine/table.js";
+import { markOf } from "../foundry/combat.js";
+import { knownRoll } from "../integrations/dice-so-nice.js";
+import { catalog, NONE } from "../state/catalog.js";
+import { askingOf, inForce, stateOf } from "../state/flags.js";
+import { ranksOf } from "../state/ranking.js";
+import { creatures, idOf, rowId } from "../state/rows.js";
 
 const PATIENCE = 8000;
 

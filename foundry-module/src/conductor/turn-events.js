@@ -2,11 +2,11 @@
  * Turn events under a ruleset. Foundry finds the turns that passed by their index, which is wrong once the order has
  * changed. So we remember where the turn stood, by id, and walk from there: each turn starts once and ends once.
  */
-import { stillToAct } from "./ranking.js";
-import { creatureOf, idOf } from "./rows.js";
-import { inForce } from "./state.js";
+import { within } from "../common/within.js";
+import { inForce } from "../state/flags.js";
+import { stillToAct } from "../state/ranking.js";
+import { creatureOf, idOf } from "../state/rows.js";
 import { alone, broadcast, listen, rollCall, runsTurnEvents } from "./tabs.js";
-import { within } from "./within.js";
 
 const PATIENCE = 1000;
 

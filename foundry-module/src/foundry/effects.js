@@ -1,10 +1,10 @@
 /** Effects that end at the round's boundary, where the ruleset says so. No effect is ever changed. */
-import { cardData } from "./cards.js";
-import { answered } from "./commit.js";
-import { creatures } from "./rows.js";
-import { inForce } from "./state.js";
-import { t } from "./text.js";
-import { h } from "./ui/dom.js";
+import { h } from "../common/dom.js";
+import { t } from "../common/text.js";
+import { cardData } from "../conductor/cards.js";
+import { answered } from "../conductor/commit.js";
+import { inForce } from "../state/flags.js";
+import { creatures } from "../state/rows.js";
 
 /** @type {Record<string, string | undefined>} */
 const BOUNDARY = { turnStart: "roundStart", turnEnd: "roundEnd" };

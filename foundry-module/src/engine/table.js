@@ -1,10 +1,10 @@
 /** Describe a combat to the engine. */
-import { catalog, infoOf } from "./catalog.js";
-import { clip, copy, copyItems, members, valueAt } from "./copy.js";
-import { initiativeRoll } from "./dnd5e.js";
-import { creatures, idOf } from "./rows.js";
-import { vouched } from "./rulings.js";
-import { keyOf, planOf, stateOf } from "./state.js";
+import { clip, copy, copyItems, members, valueAt } from "../common/copy.js";
+import { initiativeRoll } from "../integrations/dnd5e.js";
+import { catalog, infoOf } from "../state/catalog.js";
+import { keyOf, planOf, stateOf } from "../state/flags.js";
+import { creatures, idOf } from "../state/rows.js";
+import { vouched } from "../state/rulings.js";
 
 /** How many earlier rounds of events the engine gets, to tell a spell's later use from its casting. */
 const LOOK_BACK = 10;

@@ -1,11 +1,11 @@
 /** The Combat class. It sorts by the stored order, and hands rolls and round changes to the conductor. */
-import { chosen, playing } from "./catalog.js";
-import { ask, chore } from "./conductor.js";
-import { adjacentGroups } from "./dnd5e.js";
-import { compare, stillToAct } from "./ranking.js";
-import { creatures, idOf } from "./rows.js";
-import { awaitsRoll, inForce, recordOf } from "./state.js";
-import { cursorOf, keepUp, moveOn, vacate } from "./turn-events.js";
+import { ask, chore } from "../conductor/queue.js";
+import { cursorOf, keepUp, moveOn, vacate } from "../conductor/turn-events.js";
+import { adjacentGroups } from "../integrations/dnd5e.js";
+import { chosen, playing } from "../state/catalog.js";
+import { awaitsRoll, inForce, recordOf } from "../state/flags.js";
+import { compare, stillToAct } from "../state/ranking.js";
+import { creatures, idOf } from "../state/rows.js";
 
 /**
  * @param {object} options  Of a write.
