@@ -4,6 +4,16 @@ import globals from "globals";
 /** @param {string} names */
 const readonly = (names) => Object.fromEntries(names.split(" ").map((name) => [name, "readonly"]));
 
+/** The module's folders, the lowest first. A file imports only from its own and lower ones. */
+const LAYERS = ["common", "state", "integrations", "engine", "conductor", "commands", "ui", "foundry"];
+
+const layering = LAYERS.slice(0, -1).map((layer, index) => {
+  // The screens reach a command only through the conductor's queue.
+  const barred = [...LAYERS.slice(index + 1), ...(layer === "ui" ? ["commands"] : ["api.js"])];
+  const patterns = [{ regex: `^\\.\\./(${barred.join("|")})`, message: "See the layers in docs/architecture.md." }];
+  return { files: [`foundry-module/src/${layer}/*.js`], rules: { "no-restricted-imports": ["error", { patterns }] } };
+});
+
 export default [
   { ignores: ["**/node_modules", "**/dist", ".venv"] },
   js.configs.recommended,
@@ -16,4 +26,5 @@ export default [
     },
     rules: { eqeqeq: ["error", "smart"], "prefer-const": "error" },
   },
+  ...layering,
 ];

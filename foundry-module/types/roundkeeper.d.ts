@@ -32,6 +32,8 @@ declare global {
       amend: wire.Decided;
       offer: wire.Menus;
       price: wire.Prices;
+      survey: wire.Sides;
+      expire: wire.Endings;
       revise: wire.Form;
       compare: wire.Comparison;
     }
@@ -113,7 +115,7 @@ declare global {
 
     /** The option that marks our own writes. */
     interface Mark {
-      /** The rows that were rolled. */
+      /** The rows whose dice were rolled just now. */
       rolled?: string[];
       /** A new round's order is in this write. */
       decided?: boolean;

@@ -29,6 +29,23 @@ def test_surprise_and_one_off_marks_count_once(open_table, version):
     assert table.rows() == [("Ann", 18), ("Ogre", 16), ("Bo", 14), ("Wolf", 12)]
 
 
+def test_each_side_that_the_engine_finds_can_be_marked_surprised(open_table):
+    table = open_table()
+    chips = table.gm.locator(".rk-surprise .rk-chip")
+    table.run(table.gm, "await row('Wolf').token.update({disposition: 0})")
+    side = table.options("Ogre").locator("[name=side]")
+    side.fill(" Die  Straße ")
+    side.press("Tab")
+    table.settle()
+    # A player can write a side on a sheet, and it counts for nothing.
+    table.run(table.alice, "await actor('Ann').update({'flags.roundkeeper.side': 'mine'})")
+    assert sorted(chips.all_text_contents()) == ["Foes", "Neutral", "Party", "die strasse"]
+    chips.get_by_text("die strasse").click()
+    table.settle()
+    table.press("startCombat")
+    assert table.rows() == [("Ann", 18), ("Bo", 14), ("Wolf", 12), ("Ogre", 11)]
+
+
 def test_a_surprised_status_counts_in_the_first_round_only_also_when_declared(open_table, mode):
     table = open_table()
     table.run(

@@ -112,6 +112,7 @@ def self_check(table):
 def test_the_self_check_passes_and_removes_what_it_made(open_table, version):
     report = self_check(open_table())
     assert ("FAIL" not in report, report.count("PASS  A round of")) == (True, len(BUILT_IN)), report
+    assert ("effect" in report.lower()) == (version == 14), report
 
 
 FAILURES = {

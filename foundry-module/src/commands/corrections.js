@@ -1,29 +1,13 @@
 /** Changes of place that need no engine: settling a tie, delaying, acting next, and undoing. */
 import { Refusal, t } from "../common/text.js";
-import { commit, takesTurn } from "../conductor/commit.js";
+import { commit } from "../conductor/commit.js";
 import { inForce, undoOf } from "../state/flags.js";
-import { arranged, movesAfter, ranksOf, stillToAct, withFollowers } from "../state/ranking.js";
-import { creatureOf, idOf, owns, rowId } from "../state/rows.js";
+import { tiedWith } from "../state/permissions.js";
+import { arranged, crossed, movesAfter, ranksOf, stillToAct, withFollowers } from "../state/ranking.js";
+import { creatureOf, idOf, owns, takesTurn } from "../state/rows.js";
 import { present, standing } from "../state/standing.js";
+import { correction } from "./amend.js";
 import { allow, ownCreature, passed } from "./guards.js";
-import { correction } from "./rolls.js";
-
-/**
- * The row that one is tied with, just above or below it, if a user may settle that tie.
- * @param {RK.Fight} combat
- * @param {RK.Round} record
- * @param {User.Implementation} user
- * @param {string} id
- * @param {number} step  -1 is above.
- */
-export function tiedWith(combat, record, user, id, step) {
-  const rows = record.order.rows.filter((row) => !row.marks?.includes("follower"));
-  const index = rows.findIndex((row) => rowId(row) === id);
-  const [own, other] = [rows[index], rows[index + step]];
-  if (!own || !other || own.total === null || own.total !== other.total || record.line) return undefined;
-  const creature = combat.combatants.get(other.combatant);
-  return user.isGM || (creature?.actor?.hasPlayerOwner && !creature.hidden) ? rowId(other) : undefined;
-}
 
 /**
  * Swap two tied rows. It is a change to the order itself, so it holds as long as the roll.
@@ -70,15 +54,9 @@ export async function delay(job) {
   const moved = arranged(combat, { ...record, moves });
   const next = moved.find((each) => waiting.includes(each) && !moving.includes(each) && takesTurn(combat, each));
   if (!next) throw new Refusal(t("Error.NoDelay"));
-  const place = moved.indexOf(next);
-  const due = (/** @type {string} */ each) => waiting.includes(each) || each === current;
-  const crossed = {
-    done: moved.slice(place + 1).filter((each) => !due(each)),
-    owed: moved.slice(0, place).filter(due),
-  };
   const delayed = [...(record.delayed ?? []), current];
   await commit(combat, {
-    record: { ...record, ...crossed, moves, delayed },
+    record: { ...record, ...crossed(moved, moved.indexOf(next), new Set([...waiting, current])), moves, delayed },
     turn: { id: next },
     mark: { handover: true },
   });

@@ -1,4 +1,4 @@
-/** Checks on a command before it runs. */
+/** Checks on a command before it runs, and helps for reading its fields. */
 import { Refusal, t } from "../common/text.js";
 import { creatureOf, owns } from "../state/rows.js";
 
@@ -27,3 +27,11 @@ export const passed = ({ combat, command }) =>
  * @returns {string[]}
  */
 export const strings = (list) => (Array.isArray(list) ? list.filter((each) => typeof each === "string") : []);
+
+/**
+ * A list with an item put in or taken out.
+ * @param {string[] | undefined} list
+ * @param {string} item
+ * @param {boolean | undefined} on
+ */
+export const toggled = (list, item, on) => [...(list ?? []).filter((each) => each !== item), ...(on ? [item] : [])];

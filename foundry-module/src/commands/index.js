@@ -2,22 +2,17 @@
 import { Unanswered } from "../conductor/commit.js";
 import { Overtaken } from "../conductor/orders.js";
 import { chore, handlers } from "../conductor/queue.js";
+import { moveOn } from "../conductor/turn-events.js";
 import { inForce } from "../state/flags.js";
 import { actNext, delay, settleTie, undo } from "./corrections.js";
-import {
-  declare,
-  plan,
-  refreshMenus,
-  restartTimer,
-  rollAsked,
-  setAway,
-  setReady,
-  surpriseSide,
-} from "./declarations.js";
+import { declare, plan, refreshMenus, surpriseSide } from "./declarations.js";
+import { foundryRoll } from "./fallback.js";
+import { restartTimer, rollAsked, setAway, setReady } from "./readiness.js";
 import { roll, rollAgain } from "./rolls.js";
-import { begin, changeRound, endTurn, fillVacancy, foundryRoll } from "./rounds.js";
+import { begin, changeRound } from "./rounds.js";
 import { editSpend } from "./spends.js";
 import { mirror, tidy } from "./tidy.js";
+import { endTurn, fillVacancy } from "./turns.js";
 
 /** @type {Record<string, (job: RK.Job) => Promise<unknown>>} */
 const COMMANDS = {
@@ -26,7 +21,7 @@ const COMMANDS = {
   turn: endTurn,
   vacated: fillVacancy,
   foundryRoll,
-  roll: (job) => roll(job, setReady),
+  roll,
   again: rollAgain,
   declare,
   plan,
@@ -57,8 +52,7 @@ export function registerCommands() {
       } catch (error) {
         if (!(error instanceof Overtaken || error instanceof Unanswered)) throw error;
         // A write that was made with no answer has fired no hook here, so its turn events are still to run.
-        if (error instanceof Unanswered && inForce(job.combat))
-          Reflect.get(job.combat, "_runTurnEvents").call(job.combat);
+        if (error instanceof Unanswered && inForce(job.combat)) moveOn(job.combat);
         // Whatever was written, upkeep finishes it. It does not retry for ever against a server that is gone.
         if (type !== "tidy") chore(job.combat, { type: "tidy" });
         if (error instanceof Unanswered) throw error;

@@ -1,12 +1,11 @@
 /** The ledger: keep raw events on the Combat, and have the engine price them. */
-import { clip } from "../common/copy.js";
+import { clamp, clip, VALUE } from "../common/limits.js";
 import { commit } from "../conductor/commit.js";
-import { linked } from "../conductor/orders.js";
 import { eventOf } from "../engine/events.js";
-import { request } from "../engine/link.js";
+import { linked, request } from "../engine/link.js";
 import { identity, playOf, world } from "../engine/table.js";
 import { playing, readsPlay, sourceOf } from "../state/catalog.js";
-import { keyOf, ledgerOf, stateOf } from "../state/flags.js";
+import { keyOf, ledgerOf, roundOf, stateOf } from "../state/flags.js";
 import { creatures, idOf } from "../state/rows.js";
 import { allow, ownCreature } from "./guards.js";
 
@@ -64,8 +63,7 @@ export async function recordPlay(combat, price = false) {
  */
 export async function storePlay(combat, fresh, price, round = combat.round) {
   const touched = [...Object.keys(fresh.events ?? {}), ...Object.keys(fresh.edits ?? {})];
-  const behind = (/** @type {string} */ key) =>
-    JSON.stringify({ ...ledgerOf(combat, Number(key.slice(1))), behind: true });
+  const behind = (/** @type {string} */ key) => JSON.stringify({ ...ledgerOf(combat, roundOf(key)), behind: true });
   const ledgers = Object.fromEntries(touched.map((key) => [key, behind(key)]));
   if (price && linked() && readsPlay(combat)) {
     const table = { world: world(), entries: creatures(combat).map(identity), ledger: playOf(combat, round, fresh) };
@@ -88,8 +86,7 @@ export async function editSpend(job) {
   allow(
     /^\w{1,32}$/.test(key) && (user.isGM || (!(key in stored) && !game.messages.has(key) && !hasEvent(combat, key))),
   );
-  const cost =
-    user.isGM && Number.isFinite(command.cost) ? Math.min(Math.max(Number(command.cost), -1000), 1000) : null;
+  const cost = user.isGM && Number.isFinite(command.cost) ? clamp(Number(command.cost), VALUE) : null;
   /** @type {RK.Edit} */
   const edit = { id: key, combatant, label: clip(command.label).slice(0, 80), cost: cost && Math.trunc(cost) };
   await storePlay(

@@ -1,16 +1,18 @@
 /** The conductor's own upkeep, after anyone else has changed a combat: finish, adopt and fill in what is due. */
 import { answered, changesRows, commit } from "../conductor/commit.js";
-import { linked, rowless } from "../conductor/orders.js";
 import { cursorOf } from "../conductor/turn-events.js";
+import { linked } from "../engine/link.js";
 import { chosen, declares, handsFree, playing, readsPlay } from "../state/catalog.js";
 import { askingOf, inForce, isNewer, ledgerOf, stateOf } from "../state/flags.js";
-import { creatureOf, idOf, isExtra } from "../state/rows.js";
+import { creatureOf, idOf, isExtra, rowless } from "../state/rows.js";
 import { standing } from "../state/standing.js";
-import { rollIfReady } from "./declarations.js";
+import { correction, rollInto } from "./amend.js";
+import { release } from "./fallback.js";
 import { allow, strings } from "./guards.js";
-import { correction, rollInto } from "./rolls.js";
-import { advance, fillVacancy, release } from "./rounds.js";
+import { advance } from "./new-round.js";
+import { rollIfReady } from "./readiness.js";
 import { recordPlay, storePlay } from "./spends.js";
+import { fillVacancy } from "./turns.js";
 
 /** @param {RK.Job} job */
 export async function tidy(job) {
@@ -23,19 +25,39 @@ export async function tidy(job) {
   const behind = combat.round > 0 && stateOf(combat).shown !== combat.round;
   // A conductor opened this round and left before it had an order.
   if (behind && combat.turn === null && (stored || (chosen(combat) && stateOf(combat).version))) {
-    return advance(combat, combat.round, {});
+    return advance(combat, combat.round);
   }
-  if (stored && !playing(combat)) return release(combat, { record: standing(combat), state: {} }, async () => {});
+  if (stored && !playing(combat)) return release(combat);
   if (!playing(combat) || (!stored && !combat.combatants.some((each) => each.initiative !== null))) return;
 
-  const settled = standing(combat);
-  // The rounds went on while the module was off.
+  const { record, typed } = await adopt(combat, behind);
+  await rollLatecomers(combat, record, typed);
+  await chargeLateSpends(combat);
+  await rollIfReady(combat);
+}
+
+/**
+ * Store what others have done to the tracker.
+ * @param {RK.Fight} combat
+ * @param {boolean} behind  The rounds went on while the module was off.
+ */
+async function adopt(combat, behind) {
+  const [stored, settled] = [inForce(combat), standing(combat)];
   const record = behind ? { order: { ...settled.order, round: combat.round } } : settled;
   const typed = settled.order.rows.some((row) => !stored?.order.rows.includes(row));
   if (record !== stored || changesRows(combat, record) || combat.groups.some((group) => group.initiative !== null)) {
     await commit(combat, { record, state: typed ? correction(combat) : {} });
   }
+  return { record, typed };
+}
 
+/**
+ * Roll or ask those who have no row, and let followers catch up with a number that was typed.
+ * @param {RK.Fight} combat
+ * @param {RK.Round} record
+ * @param {boolean} typed
+ */
+async function rollLatecomers(combat, record, typed) {
   const lacking = combat.round ? rowless(combat, record.order) : [];
   const followers = typed && record.order.rows.some((row) => row.marks?.includes("follower"));
   const asks = declares(combat) && (!handsFree() || Boolean(record.line));
@@ -44,8 +66,6 @@ export async function tidy(job) {
   if (linked() && !awaitsNumbers && (followers || unasked.length)) {
     await rollInto(combat, asks ? [] : lacking, { asks: asks ? lacking : [] });
   }
-  await chargeLateSpends(combat);
-  await rollIfReady(combat);
 }
 
 /**

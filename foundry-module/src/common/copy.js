@@ -1,15 +1,10 @@
 /** Copy the fields that the engine asks for from live documents. What players can write is cut to a safe size. */
-import { vouched } from "../state/rulings.js";
+import { clip } from "./limits.js";
 
-const TEXT = 500;
 const MEMBERS = 64;
-const LIST = 1000;
 
 /** @type {WeakMap<RK.Shape, { path: string, keys: string[], member?: RK.Shape }[]>} */
 const compiled = new WeakMap();
-
-/** @param {unknown} value */
-export const clip = (value) => String(value ?? "").slice(0, TEXT);
 
 /**
  * @param {unknown} value
@@ -83,14 +78,3 @@ export function copy(source, shape) {
   }
   return copied;
 }
-
-/**
- * @param {Actor.Implementation} actor
- * @param {string[] | null | undefined} types  Null is every type.
- * @param {RK.Shape} shape
- */
-export const copyItems = (actor, types, shape) =>
-  actor.items
-    .filter((item) => !types || types.includes(item.type))
-    .slice(0, LIST)
-    .map((item) => vouched(item, copy(item, shape)));

@@ -3,8 +3,8 @@ import { Refusal, t } from "../common/text.js";
 import { within } from "../common/within.js";
 import { refill } from "../integrations/dnd5e.js";
 import { inForce, isNewer, keyOf, stateOf, VERSION } from "../state/flags.js";
-import { arranged, numberOf, ranksOf, stillToAct } from "../state/ranking.js";
-import { creatureOf, creatures, idOf, isExtra, rowId } from "../state/rows.js";
+import { arranged, crossed, numberOf, ranksOf, stillToAct } from "../state/ranking.js";
+import { creatures, idOf, isExtra, rowId, takesTurn } from "../state/rows.js";
 import { rolledByFoundry } from "../state/standing.js";
 
 /** A write whose answer is lost in a brief disconnect stays pending for ever. */
@@ -164,16 +164,6 @@ function turnIndex(combat, ids, { turn: wanted, record }) {
 }
 
 /**
- * Whether the turn stops at a row.
- * @param {RK.Fight} combat
- * @param {string} id
- */
-export function takesTurn(combat, id) {
-  const creature = combat.combatants.has(id) ? creatureOf(combat, id) : undefined;
-  return Boolean(creature) && !(Reflect.get(combat.settings, "skipDefeated") && creature?.isDefeated);
-}
-
-/**
  * Who will stand on the wrong side of the current row. A latecomer never does: a total that has passed is missed.
  * @param {RK.Fight} combat
  * @param {string[]} ids
@@ -184,15 +174,12 @@ function crossings(combat, ids, turn, change) {
   if (change.turn !== undefined) return {};
   const old = inForce(combat);
   const waiting = new Set([...stillToAct(combat, old), ...(change.grants ?? [])]);
-  const rowOf = (/** @type {string} */ id) => (old ? ranksOf(old).rows.get(id) : { marks: [] });
-  const due = (/** @type {string} */ id) =>
-    old?.owed?.includes(id) ||
-    old?.early?.includes(id) ||
-    (rowOf(id) && !rowOf(id)?.marks?.some((mark) => mark === "defeated"));
-  return {
-    owed: ids.filter((id, place) => waiting.has(id) && due(id) && place < turn),
-    done: ids.filter((id, place) => place > turn && !waiting.has(id)),
+  const due = (/** @type {string} */ id) => {
+    if (!old || old.owed?.includes(id) || old.early?.includes(id)) return true;
+    const row = ranksOf(old).rows.get(id);
+    return row && !row.marks?.includes("defeated");
   };
+  return crossed(ids, turn, waiting, due);
 }
 
 /**

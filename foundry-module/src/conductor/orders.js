@@ -1,35 +1,15 @@
 /** The conductor's calls to the engine for an order, and what it stores of the answer. */
 import { notify, Refusal, t } from "../common/text.js";
-import { Away, link, linkProblem, request } from "../engine/link.js";
-import { systemSetting, tableOf, world } from "../engine/table.js";
+import { Away, request } from "../engine/link.js";
+import { systemSetting, tableOf } from "../engine/table.js";
 import { catalog, chosen, infoOf, playing, sourceOf } from "../state/catalog.js";
 import { keyOf, planOf, stateOf } from "../state/flags.js";
-import { creatures, idOf, rowId } from "../state/rows.js";
+import { creatures, rowId } from "../state/rows.js";
 import { postCards } from "./cards.js";
-import { answered, commit } from "./commit.js";
-import { anyLinked } from "./tabs.js";
+import { commit } from "./commit.js";
+import { refreshCatalog, warnAway } from "./engine-status.js";
 
 const TRIES = 4;
-let warned = false;
-
-/** Tell the GM that the engine is away, once for each time that it goes. */
-export function warnAway() {
-  if (warned || anyLinked()) return;
-  warned = true;
-  notify("warn", linkProblem());
-}
-
-/** The engine is back, so its next absence is news. */
-export const rearmWarning = () => (warned = false);
-
-/** Store the engine's list of rulesets and fields, if it has changed. */
-export async function refreshCatalog() {
-  const fresh = await request({ type: "describe", world: world() });
-  const text = JSON.stringify({ ...fresh, id: 0 });
-  if (text === game.settings.get("roundkeeper", "catalog")) return;
-  await answered(game.settings.set("roundkeeper", "catalog", text));
-  for (const notice of fresh.notices) notify("warn", notice);
-}
 
 /** @param {RK.Fight} combat  All that an order depends on, but for the sheets. */
 const basis = (combat) =>
@@ -124,7 +104,7 @@ export async function apply(combat, reply, before, change) {
     const { edge, boon, ...rest } = planOf(combat, combatant);
     if (edge || boon) state.plans = { ...state.plans, [combatant]: JSON.stringify(rest) };
   }
-  const mark = { ...change.mark, rolled: rolled.map(rowId) };
+  const mark = { ...change.mark, rolled: reply.from_spends ? [] : rolled.map(rowId) };
   // The cards do not wait for the write's answer, which may be lost although the write was made.
   try {
     await commit(combat, { ...change, state, mark });
@@ -149,17 +129,3 @@ function rivalSettings() {
     .filter(({ setting, harmless }) => ![undefined, ...harmless].some((value) => value === systemSetting(setting)))
     .map(({ advice }) => t("Notice.Rival", { advice }));
 }
-
-/**
- * The creatures that have no row in an order.
- * @param {RK.Fight} combat
- * @param {RK.Order} order
- */
-export function rowless(combat, order) {
-  const placed = new Set(order.rows.map((row) => row.combatant));
-  return creatures(combat)
-    .map(idOf)
-    .filter((id) => !placed.has(id));
-}
-
-export const linked = () => link.state === "up";

@@ -5,6 +5,8 @@
 import { messageOf, notify, Refusal, t } from "../common/text.js";
 import { within } from "../common/within.js";
 import { request } from "../engine/link.js";
+import { chosen } from "../state/catalog.js";
+import { inForce } from "../state/flags.js";
 import { agreeing, broadcast, elect, leading, listen, rollCall, tabs } from "./tabs.js";
 
 const UNANSWERED = 700;
@@ -181,3 +183,7 @@ export function startConducting() {
     if (sender.isGM) done(String(id), { error: error ? String(error) : undefined, result });
   });
 }
+
+/** @param {RK.Fight | null | undefined} combat  Have it brought up to date, if it is played under a ruleset. */
+export const tidySoon = (combat) => combat && (inForce(combat) || chosen(combat)) && chore(combat, { type: "tidy" });
+export const tidyAll = () => game.combats.forEach(tidySoon);

@@ -31,6 +31,11 @@ const running = new WeakMap();
 /** @type {Map<string, { promise: Promise<boolean>, resolve: (ran: boolean) => void }>} */
 const signals = new Map();
 let underWay = 0;
+/** @type {(combat: RK.Fight, event: TurnEvent, combatant: RK.Fighter | undefined) => Promise<void>} */
+let fire;
+
+/** @param {typeof fire} handler  Passes one event on to the game system. */
+export const onTurnEvent = (handler) => (fire = handler);
 
 /**
  * @param {RK.Fight} combat
@@ -114,10 +119,9 @@ function walk(from, to, handover) {
 /**
  * Note where the turn stands, and run the events since it was last noted, in one tab of the active GM.
  * @param {RK.Fight} combat
- * @param {(event: TurnEvent, combatant: RK.Fighter | undefined) => Promise<void>} fire
- * @param {boolean} handover
+ * @param {boolean} [handover]
  */
-export function moveOn(combat, fire, handover) {
+export function moveOn(combat, handover = false) {
   const [from, to] = [cursors.get(combat), look(combat)];
   cursors.set(combat, to);
   if (!from || !game.user.isGM) return;
@@ -132,7 +136,7 @@ export function moveOn(combat, fire, handover) {
   const elsewhere = mine ? null : ranElsewhere(key);
   const run = async () => {
     if (elsewhere && ((await elsewhere) || !runsTurnEvents())) return;
-    for (const { event, combatant } of events) await fire(event, combatant).catch(console.error);
+    for (const { event, combatant } of events) await fire(combat, event, combatant).catch(console.error);
     if (!alone()) broadcast("ran", { key });
   };
   underWay++;

@@ -1,5 +1,6 @@
 /** Chat messages as events. The author stamps a message with where the fight stood; the conductor copies it. */
-import { clip, copy, valueAt } from "../common/copy.js";
+import { copy, valueAt } from "../common/copy.js";
+import { clip, NUMBER } from "../common/limits.js";
 import { catalog, readsPlay } from "../state/catalog.js";
 import { creatureOf, creatures, idOf, owns } from "../state/rows.js";
 import { vouched } from "../state/rulings.js";
@@ -44,7 +45,7 @@ export function eventOf(combat, message, stored) {
   const fields = catalog()?.fields;
   const stamp = message.flags.roundkeeper?.stamp;
   const creature = creatureOf(combat, clip(stamp?.combatant));
-  const sound = stamp && Number.isInteger(stamp.round) && stamp.round > 0 && stamp.round <= 1e6;
+  const sound = stamp && Number.isInteger(stamp.round) && stamp.round > 0 && stamp.round <= NUMBER;
   if (!fields?.message || !sound || !creature || !message.author || !owns(message.author, creature)) return null;
   const ids = (fields.message_items ?? []).map((path) =>
     clip(valueAt(message, path)).replace(/^.*?Item\.(\w+).*$/, "$1"),

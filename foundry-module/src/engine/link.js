@@ -1,11 +1,10 @@
 /** This tab's connection to the engine. */
 import { decode, encode } from "@msgpack/msgpack";
 import Redialling from "partysocket/ws";
+import { MESSAGE_BYTES, PROTOCOL } from "../common/limits.js";
 import { Refusal, t } from "../common/text.js";
 import { within } from "../common/within.js";
 
-const PROTOCOL = 1;
-const MESSAGE_BYTES = 8 * 1024 * 1024;
 const PATIENCE = 1500;
 /** For a request right after one that got no answer, so that two in a row still take under two seconds. */
 const IMPATIENCE = 250;
@@ -47,6 +46,8 @@ function dropPending() {
   for (const answer of pending.values()) answer(null);
   pending.clear();
 }
+
+export const linked = () => link.state === "up";
 
 /** What is wrong with the link, and what to do about it. */
 export const linkProblem = () => t(`Link.Problem.${link.state}`, { reason: link.reason });

@@ -1,5 +1,6 @@
 /** Describe a combat to the engine. */
-import { clip, copy, copyItems, members, valueAt } from "../common/copy.js";
+import { copy, members, valueAt } from "../common/copy.js";
+import { clip } from "../common/limits.js";
 import { initiativeRoll } from "../integrations/dnd5e.js";
 import { catalog, infoOf } from "../state/catalog.js";
 import { keyOf, planOf, stateOf } from "../state/flags.js";
@@ -8,6 +9,8 @@ import { vouched } from "../state/rulings.js";
 
 /** How many earlier rounds of events the engine gets, to tell a spell's later use from its casting. */
 const LOOK_BACK = 10;
+const ITEMS = 1000;
+const EFFECTS = 200;
 /**
  * How an effect's change says that it adds: its type in v14, its mode in v13.
  * @type {unknown[]}
@@ -109,8 +112,12 @@ function sheetOf(actor, fields, whole) {
       }));
     effects.push({ name: clip(effect.name), changes });
   }
-  const items = copyItems(actor, whole ? fields.item_types : (fields.class_types ?? []), fields.item);
-  return { ...vouched(actor, copy(actor, fields.actor)), ...roll, effects: effects.slice(0, 200), items };
+  const types = whole ? fields.item_types : (fields.class_types ?? []);
+  const items = actor.items
+    .filter((item) => !types || types.includes(item.type))
+    .slice(0, ITEMS)
+    .map((item) => vouched(item, copy(item, fields.item)));
+  return { ...vouched(actor, copy(actor, fields.actor)), ...roll, effects: effects.slice(0, EFFECTS), items };
 }
 
 /**

@@ -1,17 +1,11 @@
 /** The Combat class. It sorts by the stored order, and hands rolls and round changes to the conductor. */
 import { ask, chore } from "../conductor/queue.js";
-import { cursorOf, keepUp, moveOn, vacate } from "../conductor/turn-events.js";
+import { cursorOf, keepUp, moveOn, onTurnEvent, vacate } from "../conductor/turn-events.js";
 import { adjacentGroups } from "../integrations/dnd5e.js";
 import { chosen, playing } from "../state/catalog.js";
-import { awaitsRoll, inForce, recordOf } from "../state/flags.js";
+import { awaitsRoll, inForce, markOf, recordOf } from "../state/flags.js";
 import { compare, stillToAct } from "../state/ranking.js";
 import { creatures, idOf } from "../state/rows.js";
-
-/**
- * @param {object} options  Of a write.
- * @returns {RK.Mark | undefined}  Set if the write is ours.
- */
-export const markOf = (options) => Reflect.get(options, "roundkeeper");
 
 /**
  * The combats whose turn events we run, in place of those that Foundry would.
@@ -159,7 +153,7 @@ export function extendCombat() {
       super._onUpdate(changed, options, userId);
       if (moved) this.setupTurns();
       const navigated = mark || "round" in changed || "turn" in changed;
-      if (navigated && options.turnEvents !== false) this._runTurnEvents(mark?.handover);
+      if (navigated && options.turnEvents !== false) moveOn(this, mark?.handover);
       else keepUp(this);
     }
 
@@ -195,18 +189,19 @@ export function extendCombat() {
       chore(this, { type: "vacated" });
     }
 
-    /** @param {boolean} [handover] */
-    _runTurnEvents(handover = false) {
-      moveOn(
-        this,
-        async ({ type, round, turn = 0, skipped = false }, combatant) => {
-          if (type === "startRound") await super._onStartRound({ round, skipped });
-          else if (type === "endRound") await super._onEndRound({ round, skipped });
-          else if (combatant && type === "startTurn") await super._onStartTurn(combatant, { round, turn, skipped });
-          else if (combatant) await super._onEndTurn(combatant, { round, turn, skipped });
-        },
-        handover,
-      );
+    static {
+      onTurnEvent((combat, event, combatant) => /** @type {RoundkeeperCombat} */ (combat).#fire(event, combatant));
+    }
+
+    /**
+     * @param {import("../conductor/turn-events.js").TurnEvent} event
+     * @param {RK.Fighter | undefined} combatant
+     */
+    async #fire({ type, round, turn = 0, skipped = false }, combatant) {
+      if (type === "startRound") await super._onStartRound({ round, skipped });
+      else if (type === "endRound") await super._onEndRound({ round, skipped });
+      else if (combatant && type === "startTurn") await super._onStartTurn(combatant, { round, turn, skipped });
+      else if (combatant) await super._onEndTurn(combatant, { round, turn, skipped });
     }
 
     /**

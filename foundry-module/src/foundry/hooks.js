@@ -1,75 +1,18 @@
-/** What the module does about things that happen in Foundry, and about the link coming and going. */
+/** What the module does about things that happen in Foundry. */
 import { noteRoundChange } from "../commands/rounds.js";
 import { forgetMessages, noteMessage } from "../commands/spends.js";
-import { offerRollNow } from "../conductor/offers.js";
-import { linked, rearmWarning, refreshCatalog, warnAway } from "../conductor/orders.js";
-import { chore, takeHeld } from "../conductor/queue.js";
-import { anyLinked, joinTabs, leading, setLinked, tabs } from "../conductor/tabs.js";
+import { chore, tidyAll, tidySoon } from "../conductor/queue.js";
 import { keepUp } from "../conductor/turn-events.js";
 import { stampMessage } from "../engine/events.js";
-import { dial, link } from "../engine/link.js";
 import { showOwnDice } from "../integrations/dice-so-nice.js";
-import { catalog, chosen, declares, firstChoice, playing } from "../state/catalog.js";
-import { askingOf, inForce } from "../state/flags.js";
+import { declares, playing } from "../state/catalog.js";
+import { askingOf, inForce, markOf } from "../state/flags.js";
 import { creatureOf, creatures, idOf, isExtra, owns } from "../state/rows.js";
 import { typists } from "../state/standing.js";
-import { askForLink } from "../ui/link-dialog.js";
-import { redraw } from "../ui/redraw.js";
-import { markOf } from "./combat.js";
+import { redraw, redrawWindows } from "../ui/redraw.js";
 
 /** A player who reloads is back within this time, and is still waited for. */
 const RELOAD = 10_000;
-/** A link that drops is redialled before anyone is told. */
-const REDIAL = 2000;
-
-/** @param {RK.Fight | null | undefined} combat */
-const tidy = (combat) => combat && (inForce(combat) || chosen(combat)) && chore(combat, { type: "tidy" });
-const tidyAll = () => game.combats.forEach(tidy);
-
-export const refreshCatalogQuietly = () => leading() && linked() && refreshCatalog().catch(() => {});
-
-/** This tab has become the conductor, or its link has come up. */
-async function takeUp() {
-  if (!leading()) return;
-  takeHeld();
-  tidyAll();
-  await refreshCatalogQuietly();
-  for (const combat of game.combats) if (linked() && inForce(combat)?.stale) offerRollNow(combat);
-}
-
-/** Warn the GM if the engine is away and a ruleset is in use. */
-function checkLink() {
-  const used = game.combats.some((each) => Boolean(chosen(each))) || game.scenes.some(sceneHasRuleset) || firstChoice();
-  if (link.state !== "up" && (used || link.state !== "unset")) warnAway();
-}
-
-/** @param {Scene.Implementation} scene */
-const sceneHasRuleset = (scene) => Boolean(firstChoice(scene.flags.roundkeeper?.ruleset));
-
-/** Join the other tabs, and as a GM dial the engine. */
-export async function start() {
-  tabs.onLead = takeUp;
-  tabs.onChange = () => {
-    if (anyLinked()) rearmWarning();
-    redraw();
-  };
-  const joined = joinTabs();
-  if (!game.user.isGM) return;
-  for (const message of game.messages) noteMessage(message);
-  link.onChange = () => {
-    setLinked(linked());
-    if (linked()) takeUp();
-    else if (link.state === "down") setTimeout(checkLink, REDIAL);
-    else if (link.state !== "dialling") joined.then(checkLink);
-    redraw();
-  };
-  dial();
-  // A GM who comes back to this window may just have started the engine.
-  window.addEventListener("focus", () => link.state === "down" && dial());
-  await joined;
-  if (link.state === "unset" && !catalog() && !anyLinked()) askForLink();
-  else if (link.state !== "dialling") checkLink();
-}
 
 /**
  * The order that each client last drew.
@@ -103,7 +46,7 @@ function actorChanged(actor) {
           .map(idOf)
       : [];
     if (!ids.length) continue;
-    tidy(combat);
+    tidySoon(combat);
     if (declares(combat) && ids.some((id) => askingOf(combat)?.ids.includes(id))) chore(combat, { type: "menus", ids });
   }
 }
@@ -135,14 +78,15 @@ export function registerHooks() {
       noteRoundChange(combat, options.direction ?? 1);
     }
     if (mark) tellOtherTrackers(combat, options, userId);
-    else if (Object.keys(changed).some((key) => ["combatants", "flags", "scene", "round"].includes(key))) tidy(combat);
+    else if (Object.keys(changed).some((key) => ["combatants", "flags", "scene", "round"].includes(key)))
+      tidySoon(combat);
     if (record && mark?.rolled) showOwnDice(combat, record, mark.rolled);
     /** A round has its order. Fired on every client, after the write. */
     if (record && mark?.decided) Hooks.callAll("roundkeeper.orderDecided", combat, structuredClone(record.order));
-    redraw({ tracker: false });
+    redrawWindows();
   });
 
-  Hooks.on("createCombatant", (combatant, options) => void (markOf(options) || tidy(combatant.parent)));
+  Hooks.on("createCombatant", (combatant, options) => void (markOf(options) || tidySoon(combatant.parent)));
   Hooks.on("updateCombatant", (combatant, changed, options, userId) => {
     const combat = combatant.parent;
     if (markOf(options) || !combat) return;
@@ -152,19 +96,24 @@ export function registerHooks() {
     if (shared.length && mayMirror(combat, combatant, userId) && combat.combatants.some((each) => isExtra(each.id))) {
       chore(combat, { type: "mirror", combatant: idOf(combatant), ids: shared });
     }
-    tidy(combat);
+    tidySoon(combat);
   });
   Hooks.on("deleteCombatant", (combatant, options, userId) => {
     const combat = combatant.parent;
     if (markOf(options) || !combat) return;
     if (isExtra(combatant.id) && mayMirror(combat, combatant, userId))
       chore(combat, { type: "mirror", combatant: idOf(combatant) });
-    tidy(combat);
+    tidySoon(combat);
   });
-  Hooks.on("updateCombatantGroup", (group) => void tidy(group.parent));
+  Hooks.on("updateCombatantGroup", (group) => void tidySoon(group.parent));
   Hooks.on("updateScene", (_scene, changed) => void ("flags" in changed && (tidyAll(), redraw())));
 
-  Hooks.on("updateActor", (actor) => (actorChanged(actor), redraw({ tracker: false })));
+  Hooks.on("updateActor", (actor, changed) => {
+    actorChanged(actor);
+    // A ruling may have put it on another side.
+    if (foundry.utils.getProperty(changed, "flags.roundkeeper")) redraw();
+    else redrawWindows();
+  });
   for (const hook of /** @type {const} */ (["createItem", "updateItem", "deleteItem"])) Hooks.on(hook, embeddedChanged);
   for (const hook of /** @type {const} */ (["createActiveEffect", "updateActiveEffect", "deleteActiveEffect"])) {
     Hooks.on(hook, embeddedChanged);
@@ -173,7 +122,7 @@ export function registerHooks() {
   Hooks.on("preCreateChatMessage", (message) => void stampMessage(message));
   for (const hook of /** @type {const} */ (["createChatMessage", "updateChatMessage"])) {
     Hooks.on(hook, (/** @type {ChatMessage.Implementation} */ message) => {
-      tidy(noteMessage(message));
+      tidySoon(noteMessage(message));
     });
   }
   Hooks.on("userConnected", (_user, connected) => void (connected || setTimeout(tidyAll, RELOAD)));

@@ -5,7 +5,7 @@ import { HouseRules } from "../ui/house-rules.js";
 import { redraw } from "../ui/redraw.js";
 import { rulesetSelect } from "../ui/ruleset-select.js";
 import { SelfCheck } from "../ui/self-check.js";
-import { refreshCatalogQuietly } from "./hooks.js";
+import { refreshCatalogQuietly } from "./start.js";
 
 /** @param {string} key */
 const words = (key) => ({ name: `ROUNDKEEPER.Setting.${key}.Name`, hint: `ROUNDKEEPER.Setting.${key}.Hint` });

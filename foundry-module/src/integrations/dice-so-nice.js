@@ -1,5 +1,4 @@
 /** With Dice So Nice, each player sees the dice of their own creatures, as the engine rolled them. */
-import { infoOf } from "../state/catalog.js";
 import { ranksOf } from "../state/ranking.js";
 import { owns } from "../state/rows.js";
 
@@ -29,10 +28,7 @@ export function knownRoll(terms) {
 export function showOwnDice(combat, record, rolled) {
   /** @type {typeof game & DiceSoNice.Game} */
   const { dice3d } = game;
-  // The dice in a total that comes from spends are last round's attacks.
-  const spent =
-    typeof infoOf(record.order.ruleset)?.pool === "number" && record.order.round > (record.order.since ?? 1);
-  if (!dice3d || game.user.isGM || spent) return;
+  if (!dice3d || game.user.isGM) return;
   const own = rolled
     .flatMap((id) => ranksOf(record).rows.get(id) ?? [])
     .filter((row) => !row.turn && owns(game.user, combat.combatants.get(row.combatant)));

@@ -1,5 +1,6 @@
 /** Keep dnd5e working under a ruleset. In any other game system none of this has an effect. */
-import { clip, scalar } from "../common/copy.js";
+import { scalar } from "../common/copy.js";
+import { clip } from "../common/limits.js";
 import { firstChoice, playing } from "../state/catalog.js";
 import { inForce, stateOf } from "../state/flags.js";
 import { isExtra } from "../state/rows.js";

@@ -1,4 +1,4 @@
-/** Read what is stored on a Combat. Only the conductor writes it, in `commit.js`. */
+/** Read what is stored on a Combat. Only the conductor writes it, in `conductor/commit.js`. */
 
 /** The format of the stored state. */
 export const VERSION = 1;
@@ -14,6 +14,9 @@ export const isNewer = (combat) => (combat.flags?.roundkeeper?.version ?? 0) > V
 
 /** @param {number} round */
 export const keyOf = (round) => `r${round}`;
+
+/** @param {string} key */
+export const roundOf = (key) => Number(key.slice(1));
 
 /**
  * The comparator reads the round's record for every pair of rows, so the last few stay parsed.
@@ -95,3 +98,9 @@ export function undoOf(combat) {
  * @param {string} id
  */
 export const nameOf = (combat, id) => combat.combatants.get(id)?.name ?? stateOf(combat).names?.[id] ?? "?";
+
+/**
+ * @param {object} options  Of a write.
+ * @returns {RK.Mark | undefined}  Set if the write is ours.
+ */
+export const markOf = (options) => Reflect.get(options, "roundkeeper");

@@ -1,5 +1,6 @@
 /** Where each row stands: by its rank in the round's record, or by its number if someone else has set that. */
-import { idOf, rowId } from "./rows.js";
+import { inForce } from "./flags.js";
+import { idOf, rowId, takesTurn } from "./rows.js";
 
 /**
  * @typedef {object} Ranks
@@ -129,3 +130,18 @@ export function withFollowers(record, id) {
  * @returns {[string, string | null][]}
  */
 export const movesAfter = (ids, after) => ids.map((id, index) => [id, index ? ids[index - 1] : after]);
+
+/** @param {RK.Fight} combat  The rows that the turn is still to stop at. */
+export const turnsLeft = (combat) => stillToAct(combat, inForce(combat)).filter((id) => takesTurn(combat, id));
+
+/**
+ * The rows that stand on the wrong side of the current one: `done` below it, and `owed` a turn above it.
+ * @param {string[]} ids  The rows as they will stand.
+ * @param {number} turn
+ * @param {Set<string>} waiting  Those that are still to act.
+ * @param {(id: string) => unknown} [keepsTurn]  Whether one that is above acts all the same.
+ */
+export const crossed = (ids, turn, waiting, keepsTurn = () => true) => ({
+  owed: ids.filter((id, place) => place < turn && waiting.has(id) && keepsTurn(id)),
+  done: ids.filter((id, place) => place > turn && !waiting.has(id)),
+});

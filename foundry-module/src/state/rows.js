@@ -48,3 +48,35 @@ export const maySee = (combatant) => game.user.isGM || isOpen(combatant) || owns
  * @param {RK.Fighter | null | undefined} combatant
  */
 export const owns = (user, combatant) => user.isGM || Boolean(combatant?.actor?.testUserPermission(user, "OWNER"));
+
+/**
+ * The creatures that have no row in an order.
+ * @param {RK.Fight} combat
+ * @param {RK.Order} order
+ */
+export function rowless(combat, order) {
+  const placed = new Set(order.rows.map((row) => row.combatant));
+  return creatures(combat)
+    .map(idOf)
+    .filter((id) => !placed.has(id));
+}
+
+/**
+ * Those who have no total and would roll for one.
+ * @param {RK.Fight} combat
+ * @param {RK.Order} order
+ */
+export const unrolled = (combat, order) => [
+  ...rowless(combat, order),
+  ...order.rows.filter((row) => row.marks?.includes("unset")).map((row) => row.combatant),
+];
+
+/**
+ * Whether the turn stops at a row.
+ * @param {RK.Fight} combat
+ * @param {string} id
+ */
+export function takesTurn(combat, id) {
+  const creature = combat.combatants.has(id) ? creatureOf(combat, id) : undefined;
+  return Boolean(creature) && !(Reflect.get(combat.settings, "skipDefeated") && creature?.isDefeated);
+}

@@ -1,10 +1,9 @@
 /** Bring a round's record in line with what others have done to the tracker. It needs no engine. */
+import { clamp, NUMBER } from "../common/limits.js";
 import { chosen, infoOf, playing } from "./catalog.js";
-import { inForce } from "./flags.js";
+import { inForce, keyOf } from "./flags.js";
 import { beats, compare, numberOf, ranksOf } from "./ranking.js";
 import { creatureOf, idOf, isExtra, rowId } from "./rows.js";
-
-const LARGEST = 1e6;
 
 /**
  * Who last set each row's number, by row id.
@@ -44,7 +43,7 @@ export function present(combat, record) {
  * @param {RK.Round} record
  * @returns {RK.Round}  The same object if there is nothing to change.
  */
-export function settle(combat, record) {
+function settle(combat, record) {
   const base = present(combat, record);
   const recorded = ranksOf(record).rows;
   const changed = combat.combatants.contents
@@ -59,7 +58,7 @@ export function settle(combat, record) {
     const id = idOf(combatant);
     const number = numberOf(combatant.initiative);
     const { side, since = combat.round, turn, label, declared, choices } = recorded.get(id) ?? {};
-    const total = number === null ? null : Math.min(Math.max(number, -LARGEST), LARGEST);
+    const total = number === null ? null : clamp(number, NUMBER);
     /** @type {RK.Row} */
     const row = { combatant: recorded.get(id)?.combatant ?? id, total, side, since: since || 1, turn, label, declared };
     Object.assign(row, { choices }, total === null ? { marks: ["unset"] } : { typed: typists.get(id) ?? "" });
@@ -106,3 +105,12 @@ export function standing(combat, round = combat.round) {
   const sooner = blank.order.low_first ? 1 : -1;
   return { order: { ...blank.order, rows: rows.sort((a, b) => sooner * ((a.total ?? 0) - (b.total ?? 0))) } };
 }
+
+/**
+ * The flags that store a round which is being left, if the tracker shows it otherwise than its record does.
+ * @param {RK.Fight} combat
+ * @param {RK.Round} record  From `standing`.
+ * @returns {RK.State}
+ */
+export const unsaved = (combat, record) =>
+  record === inForce(combat) ? {} : { rounds: { [keyOf(record.order.round)]: JSON.stringify(record) } };

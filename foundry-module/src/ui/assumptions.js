@@ -4,14 +4,18 @@ import { messageOf, t } from "../common/text.js";
 import { within } from "../common/within.js";
 import { ask, consult } from "../conductor/queue.js";
 import { world } from "../engine/table.js";
-import { markOf } from "../foundry/combat.js";
 import { knownRoll } from "../integrations/dice-so-nice.js";
 import { catalog, NONE } from "../state/catalog.js";
-import { askingOf, inForce, stateOf } from "../state/flags.js";
+import { askingOf, inForce, markOf, stateOf } from "../state/flags.js";
 import { ranksOf } from "../state/ranking.js";
 import { creatures, idOf, rowId } from "../state/rows.js";
 
 const PATIENCE = 8000;
+/**
+ * The version of Foundry from which an assumption is made.
+ * @type {Record<string, number>}
+ */
+const SINCE = { expiry: 14 };
 
 /** @typedef {{ scene: Scene.Implementation, actor: Actor.Implementation, combats: RK.Fight[] }} Scratch */
 
@@ -101,7 +105,7 @@ const ASSUMPTIONS = {
     return combat.round === 1 && combat.combatant?.id === second.id;
   },
 
-  expiry: async () => game.release.generation < 14 || "isExpiryEvent" in foundry.documents.ActiveEffect.prototype,
+  expiry: async () => "isExpiryEvent" in foundry.documents.ActiveEffect.prototype,
 
   async dice() {
     const die = (/** @type {number} */ faces, /** @type {number} */ value) => ({
@@ -163,7 +167,9 @@ export async function* selfCheck() {
     if (!scene || !actor) return yield `${t("Check.Fail")}  ${t("Check.NotMade")}`;
     const scratch = { scene, actor, combats };
     /** @type {[string, () => Promise<boolean>][]} */
-    const checks = Object.entries(ASSUMPTIONS).map(([key, check]) => [t(`Check.${key}`), () => check(scratch)]);
+    const checks = Object.entries(ASSUMPTIONS)
+      .filter(([key]) => game.release.generation >= (SINCE[key] ?? 0))
+      .map(([key, check]) => [t(`Check.${key}`), () => check(scratch)]);
     for (const { id, name } of catalog()?.rulesets ?? [])
       checks.push([t("Check.Round", { name }), () => playsRound(scratch, id)]);
     for (const [label, check] of checks) {

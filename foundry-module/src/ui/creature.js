@@ -1,12 +1,11 @@
 /** One creature's window: its place in this round, its marks, its spends and what its items count as. */
-import { tiedWith } from "../commands/corrections.js";
-import { mayFollow } from "../commands/declarations.js";
 import { sideName, spendLabel } from "../common/breakdown.js";
 import { button, changed, chip, field, h, iconButton, select } from "../common/dom.js";
 import { t } from "../common/text.js";
 import { ask } from "../conductor/queue.js";
 import { catalog, declares, infoOf, playing, readsPlay } from "../state/catalog.js";
 import { inForce, ledgerOf, planOf } from "../state/flags.js";
+import { mayFollow, tiedWith } from "../state/permissions.js";
 import { ranksOf, stillToAct } from "../state/ranking.js";
 import { creatureOf, creatures, firstRow, idOf, isOpen } from "../state/rows.js";
 import { rule } from "../state/rulings.js";
@@ -208,9 +207,7 @@ function marks(combat, creature, actor) {
     ...own,
     field(
       t("Creature.Side"),
-      text("side", sideName(row?.side ?? ""), (side) =>
-        onActors([actor], { side: side.trim().toLowerCase().replace(/\s+/g, " ") }),
-      ),
+      text("side", sideName(row?.side ?? ""), (side) => onActors([actor], { side })),
     ),
     info?.class_die &&
       field(

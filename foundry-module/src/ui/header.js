@@ -1,7 +1,6 @@
 /** Our part of the tracker's header: the ruleset, the link, and the GM's tools. */
 import { api } from "../api.js";
-import { sideName } from "../common/breakdown.js";
-import { button, chip, h, iconButton, select } from "../common/dom.js";
+import { button, h, iconButton, select } from "../common/dom.js";
 import { t } from "../common/text.js";
 import { ask } from "../conductor/queue.js";
 import { anyLinked } from "../conductor/tabs.js";
@@ -15,6 +14,7 @@ import { openHouseRules } from "./house-rules.js";
 import { askForLink } from "./link-dialog.js";
 import { openPanel } from "./panel.js";
 import { rulesetName, rulesetSelect, worldDefault } from "./ruleset-select.js";
+import { surpriseChips } from "./surprise.js";
 
 /** @param {RK.Fight | null} combat */
 export function header(combat) {
@@ -99,24 +99,9 @@ function banners(combat) {
   const again = () => api.rollAgain(combat);
   const pending = combat.round > 0 && chosen(combat) !== playing(combat);
   return [
-    beforeFirstRoll(combat) && combat.combatants.size > 0 && surprise(combat),
+    beforeFirstRoll(combat) && combat.combatants.size > 0 && surpriseChips(combat),
     pending && banner(t("Header.Pending", { name: rulesetName(chosen(combat)) }), t("Header.Now"), again),
     !pending && record?.stale && banner(t("Header.Stale"), t("Offer.Back.Yes"), again),
     askingOf(combat) && banner(t("Header.Declaring"), t("Panel.Roll"), () => ask(combat, { type: "rollAsked" })),
   ];
-}
-
-/** @param {RK.Fight} combat */
-function surprise(combat) {
-  const own = creatures(combat).flatMap((each) => {
-    const side = each.actor?.flags.roundkeeper?.side;
-    const neutral = !each.actor?.hasPlayerOwner && each.token?.disposition === CONST.TOKEN_DISPOSITIONS.NEUTRAL;
-    return side && typeof side === "string" ? side : neutral ? "neutral" : [];
-  });
-  const chips = [...new Set(["party", "foes", ...own])].map((side) =>
-    chip(sideName(side), Boolean(stateOf(combat).surprised?.includes(side)), (on) =>
-      ask(combat, { type: "surprise", value: side, on }),
-    ),
-  );
-  return h("div", { class: "rk-line rk-surprise" }, h("span", {}, t("Mark.surprised")), chips);
 }

@@ -3,13 +3,13 @@ import { spendLabel } from "../common/breakdown.js";
 import { button, h, inertHTML } from "../common/dom.js";
 import { notify, t } from "../common/text.js";
 import { orderList } from "../conductor/cards.js";
-import { ledgerOf, nameOf, recordOf, stateOf } from "../state/flags.js";
+import { ledgerOf, nameOf, recordOf, roundOf, stateOf } from "../state/flags.js";
 import { ranksOf } from "../state/ranking.js";
 import { Window, windowFor } from "./window.js";
 
 /** @param {RK.Fight} combat */
 function rounds(combat) {
-  const numbers = Object.keys(stateOf(combat).rounds ?? {}).map((key) => Number(key.slice(1)));
+  const numbers = Object.keys(stateOf(combat).rounds ?? {}).map(roundOf);
   return numbers
     .filter((round) => round > 0 && round <= combat.round)
     .sort((a, b) => a - b)

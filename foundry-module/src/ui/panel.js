@@ -1,5 +1,4 @@
 /** The declaration panel: a player's creatures, or for the GM every NPC, with who is ready. */
-import { mayDeclare } from "../commands/declarations.js";
 import { button, changed, chip, h, icon, select } from "../common/dom.js";
 import { t } from "../common/text.js";
 import { ask } from "../conductor/queue.js";
@@ -7,6 +6,7 @@ import { kinOf } from "../engine/table.js";
 import { askedIds, deciders, GM, ownersOf, seatOf } from "../state/asking.js";
 import { declares, handsFree, playing } from "../state/catalog.js";
 import { askingOf, inForce, menuOf, planOf, stateOf } from "../state/flags.js";
+import { mayDeclare } from "../state/permissions.js";
 import { creatures, idOf, owns } from "../state/rows.js";
 import { panelLine } from "./panel-line.js";
 import { rulesetName } from "./ruleset-select.js";

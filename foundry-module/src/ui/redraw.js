@@ -12,9 +12,12 @@ export function onRedraw(listener) {
   return () => listeners.delete(listener);
 }
 
-/** @param {unknown} [options]  `{ tracker: false }` where Foundry draws the tracker again by itself. */
-export function redraw(options) {
-  if (!game.ready) return;
-  if (Reflect.get(Object(options), "tracker") !== false) ui.combat.render();
-  for (const listener of listeners) listener();
+/** For where Foundry draws the tracker again by itself, or it shows nothing that has changed. */
+export function redrawWindows() {
+  if (game.ready) for (const listener of listeners) listener();
+}
+
+export function redraw() {
+  if (game.ready) ui.combat.render();
+  redrawWindows();
 }
