@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import cache, lru_cache
 
 from roundkeeper.dice import Dice
 from roundkeeper.errors import InputError
@@ -11,11 +12,13 @@ from roundkeeper.weapons import BASE, WEAPONS
 from roundkeeper.words import choose, fold
 
 
+@cache
 def plain(kind: Kind, slot: Slot = "action") -> Action:
     """An action with nothing more to say about it than its kind."""
     return Action(kind, KIND_LABELS[kind], slot)
 
 
+@lru_cache(maxsize=256)
 def cast(kind: Kind, level: int, slot: Slot = "action") -> Action:
     """A spell or a scroll of some level."""
     label = "Cantrip" if (kind, level) == ("spell", 0) else f"{KIND_LABELS[kind]} level {level}"
@@ -35,7 +38,7 @@ def attack(
 ) -> Action:
     """An attack. It has its own properties and those of its base weapon that both editions agree on."""
     if weapons == (NATURAL,):
-        return Action(kind, label, slot, weapons, damage=damage, item=item)
+        return Action(kind, label, slot, weapons, damage=damage, plus=plus, item=item)
     own = set(traits)
     if "two-handed" in own and "bastardsword" in weapons:
         weapons = ("bastardswordtwohanded", *weapons)
@@ -82,8 +85,10 @@ def _parse_attack(kind: Kind, text: str, slot: Slot) -> tuple[Action, int | None
         raise InputError(f'"rolled {rolled}" is not a natural d20. Write 1 to 20.')
     word = found["weapon"] or ("longsword" if kind == "melee" else "shortbow")
     name = fold(word) if fold(word) in WEAPONS else choose("weapon", word, [NATURAL, *BASE])
+    plus = int(found["plus"] or 0)
+    magic = f" +{plus}" if plus else ""
     if name == NATURAL:
-        return attack(kind, "Natural weapon", (NATURAL,), slot=slot), rolled
-    base, plus = WEAPONS[name], int(found["plus"] or 0)
-    label = f"{base.name} +{plus}" if plus else base.name
+        return attack(kind, f"Natural weapon{magic}", (NATURAL,), plus=plus, slot=slot), rolled
+    base = WEAPONS[name]
+    label = base.name + magic
     return attack(kind, label, (name,), base.traits, damage=base.damage, plus=plus, slot=slot), rolled

@@ -1,7 +1,8 @@
 """What a table waits for, in Chromium and the Foundry stand-in."""
 
 import time
-from statistics import median
+from itertools import cycle
+from statistics import mean, median
 
 from playwright.sync_api import Page
 
@@ -12,6 +13,7 @@ from tests.table.harness import Table, creature, weapon
 
 ROUND_TRIP = 40
 REPEATS = 7
+FIGHTS = 7
 
 # Foundry's own rollInitiative makes one update and one batch of messages.
 PLAIN_REROLL = """
@@ -60,14 +62,15 @@ def _until_shown(table: Table, page: Page, action: str) -> float:
 
 def round_change(bench: Bench) -> None:
     """The end of a round to the right order on a player's screen: 30 combatants, a 40 ms round trip (ms)"""
-    actors = bench.actors(30)
+    fights = [bench.actors(30) for _ in range(FIGHTS)]
+    actors = fights[0]
 
-    def timed(table: Table, prepare: str, page: Page, action: str) -> float:
+    def timed(table: Table, prepare: str, page: Page, action: str) -> list[float]:
         times = []
         for _ in range(REPEATS):
             table.run(table.gm, prepare)
             times.append(_until_shown(table, page, action))
-        return median(times)
+        return times
 
     def begin(table: Table) -> None:
         table.seat("alice")
@@ -75,18 +78,24 @@ def round_change(bench: Bench) -> None:
         table.world.delay_ms = ROUND_TRIP
 
     last = "await combat.update({turn: combat.turns.length - 1}, {turnEvents: false});"
-    with bench.table(actors, "") as table:
-        begin(table)
-        plain = timed(table, last, table.gm, PLAIN_REROLL)
-        line("a plain in-browser reroll", f"{plain:.0f}")
-    for ruleset in rulesets():
-        with bench.table(actors, ruleset.id) as table:
+    # The plain reroll is done two trips early when the same creature is first again, which some fights make likely.
+    # So it is the mean over several fights, with those lucky rounds in it.
+    rerolls = []
+    for fight in fights:
+        with bench.table(fight, "") as table:
             begin(table)
-            ours = timed(table, last, table.gm, "combat.nextTurn()")
+            rerolls += timed(table, last, table.gm, PLAIN_REROLL)
+    plain = mean(rerolls)
+    line("a plain in-browser reroll", f"{plain:4.0f}  ({min(rerolls):.0f} to {max(rerolls):.0f})")
+    for ruleset, fight in zip(rulesets(), cycle(fights)):
+        with bench.table(fight, ruleset.id) as table:
+            begin(table)
+            ours = median(timed(table, last, table.gm, "combat.nextTurn()"))
             figures = f"{ours:4.0f}  {plain / ours:.1f}×  {ours - ROUND_TRIP:+.0f} over 1 trip"
             line(ruleset.id, figures, "2.5×, +25", plain / ours >= 2.5 and ours <= ROUND_TRIP + 25)
 
-    def route(label: str, trips: int, took: float) -> None:
+    def route(label: str, trips: int, times: list[float]) -> None:
+        took = median(times)
         over = took - trips * ROUND_TRIP
         line(label, f"{took:4.0f}  {over:+.0f} over {trips} trip{'s' * (trips > 1)}", "+25", over <= 25)
 

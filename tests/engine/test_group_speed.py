@@ -85,6 +85,7 @@ def test_natural_weapons_go_by_size(size, speed):
 
 
 def test_each_magic_plus_is_one_faster_down_to_0():
+    assert speeds("melee natural +2", size="large") == [4]
     assert speeds("melee longsword +2") == [3]
     assert speeds("melee dagger +3") == [0]
 

@@ -167,6 +167,8 @@ class RuledItem(Struct, frozen=True, kw_only=True):
     def overrule(self, action: Action) -> Action:
         """The action as the GM's overrides on this item have it."""
         kind = self.ruled_kind
+        if not kind and self.ruled_speed is None:
+            return action
         if kind in WEAPONS or kind == NATURAL:
             base = WEAPONS.get(kind)
             how = "ranged" if base and base.ranged else action.kind if action.kind in ATTACKS else "melee"
