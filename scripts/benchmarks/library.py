@@ -45,6 +45,7 @@ def engine(bench: Bench) -> None:
     roller = Roller()
     ratios: dict[int, list[float]] = {12: [], 100: [], 1000: []}
     first_rounds: dict[int, list[float]] = {count: [] for count in ratios}
+    small: dict[str, list[float]] = {"round 1": [], "a later round": [], "a round of nobody": []}
     for ruleset in rulesets():
         # d20 caches parsed formulas. A roller that is full of another ruleset's would be slow.
         cells, peer = [], d20.Roller()
@@ -53,11 +54,19 @@ def engine(bench: Bench) -> None:
             ours, theirs = (median(mean(times[side]) for times in fights) for side in (0, 1))
             ratios[count].append(theirs / ours)
             first_rounds[count].append(median(times[1][0] / times[0][0] for times in fights))
+            if count == 12:
+                small["round 1"].append(median(times[0][0] for times in fights))
+                small["a later round"].append(median(mean(times[0][1:]) for times in fights))
+                small["a round of nobody"].append(
+                    median(ms(partial(decide, ruleset, [], roller=roller)) for _ in fights)
+                )
             cells.append(f"{ours:.3f}/{theirs:.2f} {theirs / ours:4.1f}×")
         line(ruleset.id, "   ".join(cells), "5×", min(each[-1] for each in ratios.values()) >= 5)
     for count, each in ratios.items():
         spread = f"{geometric_mean(each):.1f}× ({min(each):.1f} to {max(each):.1f})"
         line(f"{count} combatants, all rulesets", f"{spread}; round 1 alone {geometric_mean(first_rounds[count]):.1f}×")
+    for label, each in small.items():
+        line(f"ours at 12, {label}", f"{min(each) * 1000:.0f} to {max(each) * 1000:.0f} µs")
 
 
 def _fight(bench: Bench, ruleset: Ruleset, count: int, roller: Roller, peer: d20.Roller) -> list[list[float]]:
