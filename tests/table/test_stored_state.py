@@ -1,6 +1,6 @@
 """What users have stored keeps opening, and the self-check.
 
-`saved/v1` holds a fight of each ruleset in round 2, in format 1. Those files are never rewritten:
+`saved/v1` holds a fight of each ruleset in round 2, in format 1, and its catalog. Those files are never rewritten:
 a new format gets a folder of its own, made with ROUNDKEEPER_SAVE_FIGHTS=1.
 """
 
@@ -64,6 +64,22 @@ def test_a_saved_fight_opens_goes_back_and_plays_on(open_table, ruleset):
         table.press("nextRound")
         assert (table.round(), table.get("api.order(combat).ruleset"), table.notices()) == (3, ruleset, [])
         assert None not in table.totals().values()
+
+
+def test_a_saved_catalog_serves_until_the_engine_is_there(open_table):
+    stored = (SAVED / "v1/catalog.json").read_text()
+    saved = json.loads((SAVED / "v1/greyhawk.json").read_text())
+    table = open_table([], users=[], version=14, settings={"roundkeeper.catalog": stored})
+    for name in ("Actor", "Scene", "Combat"):
+        for document in saved[name]:
+            table.world.add(name, document)
+    table.seat("gm", link=None)
+    dodge = {"name": "Dodge", "duration": {"value": 1, "units": "rounds", "expiry": "turnStart"}}
+    table.run(table.gm, "await actor('Ann').createEmbeddedDocuments('ActiveEffect', [arg])", dodge)
+    table.press("nextRound")
+    table.finish_round()
+    assert (table.round(), table.rows()) == (4, [tuple(row) for row in saved["second"]])
+    assert table.get("actor('Ann').effects.contents[0].duration.expired")
 
 
 def test_state_from_a_newer_version_is_left_untouched(open_table, version):

@@ -3,7 +3,7 @@
 A reader says which fields it wants. The module copies those from the live documents, knowing nothing of their meaning.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Annotated, Any, Protocol, TypeVar
 
 import msgspec
@@ -30,6 +30,8 @@ class Shape(Struct, frozen=True, omit_defaults=True):
 
     values: tuple[str, ...] = ()
     lists: "dict[str, Shape]" = {}
+    defaults: dict[str, bool | float] = {}
+    """A value that equals its default need not be sent."""
 
 
 class Rival(Struct, frozen=True):
@@ -49,6 +51,8 @@ class Fields(Struct, frozen=True):
     """The items to copy when a ruleset looks at actions or armour. None is all of them."""
     class_types: tuple[str, ...] = ()
     """The items to copy otherwise."""
+    sheet_items: dict[str, Shape] = {}
+    """By type, for the items of a sheet where less than `item` is needed. Those of an event are copied whole."""
     effect_keys: tuple[str, ...] = ()
     """Copy an effect's changes whose key holds one of these."""
     settings: tuple[str, ...] = ()
@@ -103,19 +107,21 @@ def path(name: str, default: Any) -> Any:
     return msgspec.field(name=name, default=default)
 
 
-def shape_of(struct: type[Struct], *, without: Iterable[str] = ()) -> Shape:
-    """The shape that fills a struct whose fields are named by :func:`path`."""
+def shape_of(struct: type[Struct], *, without: Container[str] = ()) -> Shape:
+    """The shape that fills a struct whose fields are named by :func:`path`, `without` some paths at any depth."""
     info = type_info(struct)
     assert isinstance(info, inspect.StructType)
-    values, lists = [], {}
+    values, lists, defaults = [], {}, {}
     for field in info.fields:
         if field.encode_name in without:
             continue
         if member := _member_struct(field.type):
-            lists[field.encode_name] = shape_of(member)
+            lists[field.encode_name] = shape_of(member, without=without)
         else:
             values.append(field.encode_name)
-    return Shape(tuple(values), lists)
+            if isinstance(field.default, int | float):
+                defaults[field.encode_name] = field.default
+    return Shape(tuple(values), lists, defaults)
 
 
 def _member_struct(info: inspect.Type) -> type[Struct] | None:
@@ -164,11 +170,16 @@ class RuledItem(Struct, frozen=True, kw_only=True):
     """A base weapon's id, ``natural``, or a kind of action."""
     ruled_speed: Value | None = path("flags.roundkeeper.speed", None)
 
+    @property
+    def ruled(self) -> bool:
+        """Whether the GM has overridden anything on it."""
+        return bool(self.ruled_kind) or self.ruled_speed is not None
+
     def overrule(self, action: Action) -> Action:
         """The action as the GM's overrides on this item have it."""
-        kind = self.ruled_kind
-        if not kind and self.ruled_speed is None:
+        if not self.ruled:
             return action
+        kind = self.ruled_kind
         if kind in WEAPONS or kind == NATURAL:
             base = WEAPONS.get(kind)
             how = "ranged" if base and base.ranged else action.kind if action.kind in ATTACKS else "melee"

@@ -3,7 +3,7 @@ import { clip } from "./limits.js";
 
 const MEMBERS = 64;
 
-/** @type {WeakMap<RK.Shape, { path: string, keys: string[], member?: RK.Shape }[]>} */
+/** @type {WeakMap<RK.Shape, { path: string, keys: string[], member?: RK.Shape, usual?: unknown }[]>} */
 const compiled = new WeakMap();
 
 /**
@@ -48,20 +48,25 @@ export const valueAt = (source, path) => dig(source, path.split("."));
 /**
  * @param {unknown} source
  * @param {RK.Shape} shape
- * @returns {Record<string, unknown>}  By path. A field that is empty or missing is left out.
+ * @returns {Record<string, unknown>}  By path. A field that is empty, missing or at its default is left out.
  */
 export function copy(source, shape) {
   let fields = compiled.get(shape);
   if (!fields) {
     const paths = [...(shape.values ?? []), ...Object.keys(shape.lists ?? {})];
-    fields = paths.map((path) => ({ path, keys: path.split("."), member: shape.lists?.[path] }));
+    fields = paths.map((path) => ({
+      path,
+      keys: path.split("."),
+      member: shape.lists?.[path],
+      usual: shape.defaults?.[path],
+    }));
     compiled.set(shape, fields);
   }
   /** @type {Record<string, unknown>} */
   const copied = {};
-  for (const { path, keys, member } of fields) {
+  for (const { path, keys, member, usual } of fields) {
     const value = dig(source, keys);
-    if (value === undefined || value === null) continue;
+    if (value === undefined || value === null || value === usual) continue;
     if (typeof value !== "object") {
       const plain = scalar(value);
       if (plain !== undefined) copied[path] = plain;

@@ -116,7 +116,7 @@ function sheetOf(actor, fields, whole) {
   const items = actor.items
     .filter((item) => !types || types.includes(item.type))
     .slice(0, ITEMS)
-    .map((item) => vouched(item, copy(item, fields.item)));
+    .map((item) => vouched(item, copy(item, fields.sheet_items?.[item.type] ?? fields.item)));
   return { ...vouched(actor, copy(actor, fields.actor)), ...roll, effects: effects.slice(0, EFFECTS), items };
 }
 

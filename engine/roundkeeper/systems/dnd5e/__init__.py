@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from roundkeeper.facts import Combatant, Spend
 from roundkeeper.systems.dnd5e.chat import read_spends
-from roundkeeper.systems.dnd5e.documents import ADDED_BY_MODULE, Actor, Item, Message, message_path
+from roundkeeper.systems.dnd5e.documents import ADDED_BY_MODULE, Activity, Actor, Item, Message, paths
 from roundkeeper.systems.dnd5e.sheet import read_actor
 from roundkeeper.systems.reader import Event, Fields, Raw, World, shape_of, tolerant, unreadable
 
@@ -14,20 +14,21 @@ class Dnd5eReader:
 
     def fields(self, world: World) -> Fields:
         """The fields to copy."""
+        kind, old_kind, old_roll = paths(Message, "type old_type old_roll_type")
+        for_chat = paths(Item, "identifier duration") + paths(Activity, "sort uses_slot")
+        spell = shape_of(Item, without=for_chat + paths(Item, "activities properties range"))
+        gear = dict.fromkeys(("weapon", "equipment", "consumable", "feat"), shape_of(Item, without=for_chat))
         return Fields(
             actor=shape_of(Actor, without=ADDED_BY_MODULE),
             item=shape_of(Item),
-            item_types=("class", "weapon", "equipment", "spell", "consumable", "feat"),
+            item_types=("class", "spell", *gear),
             class_types=("class",),
+            sheet_items={"spell": spell, **gear},
             effect_keys=(".init.", "check"),
             settings=("rulesVersion",),
             message=shape_of(Message),
-            message_when={
-                message_path("type"): ("usage", "attack"),
-                message_path("old_type"): ("usage",),
-                message_path("old_roll_type"): ("attack",),
-            },
-            message_items=tuple(map(message_path, ("old_item", "new_item", "old_cause", "cause"))),
+            message_when={kind: ("usage", "attack"), old_kind: ("usage",), old_roll: ("attack",)},
+            message_items=paths(Message, "old_item new_item old_cause cause"),
         )
 
     def read(self, sheet: Raw, who: Combatant, world: World) -> Iterable[str]:

@@ -187,6 +187,6 @@ class Message(Struct, frozen=True):
     rolls: tuple[Roll, ...] = ()
 
 
-def message_path(field: str) -> str:
-    """The data path of a field of :class:`Message`."""
-    return Message.__struct_encode_fields__[Message.__struct_fields__.index(field)]
+def paths(struct: type[Struct], fields: str) -> tuple[str, ...]:
+    """The data paths of some fields, which are named with spaces between them."""
+    return tuple(struct.__struct_encode_fields__[struct.__struct_fields__.index(field)] for field in fields.split())

@@ -28,13 +28,19 @@ def read_actions(actor: Actor) -> tuple[Action, ...]:
     slots = [each.level for each in actor.slots if each.value > 0 and 1 <= each.level <= 9]
     weapons: list[Action] = []
     rest: list[Action] = []
+    spells: set[object] = set()
     for item in sorted(actor.items, key=lambda item: not item.equipped):
         if item.quantity < 1 or item.cached_for or not (item.activities or item.type == "spell"):
             continue
         if item.type == "spell":
-            rest += map(item.overrule, _spell(item, slots))
+            # A caster's many spells come to a few actions, since only level and casting time tell them apart.
+            like = item.id if item.ruled else (item.level, item.activation, item.from_slots)
+            if like not in spells:
+                spells.add(like)
+                rest += map(item.overrule, _spell(item, slots))
             continue
-        weapons += map(item.overrule, _attacks(item))
+        if item.type in ("weapon", "feat"):
+            weapons += map(item.overrule, _attacks(item))
         rest += map(item.overrule, _uses(item, cached))
     rest.sort(key=lambda action: (action.kind != "spell", action.kind != "scroll", action.long, action.level))
     # Any weapon can be a bonus action's: the off hand, Martial Arts, Great Weapon Master.
@@ -57,13 +63,21 @@ def weapon_attack(item: Item, activity: Activity, kind: Kind, label: str, slot: 
     )
 
 
+def _attack_of(item: Item) -> Activity | None:
+    """The activity that an item attacks with. A sting that asks for a save is a weapon all the same."""
+    other = None
+    for activity in item.activities:
+        if activity.activation in ("action", "bonus"):
+            if activity.attacks:
+                return activity
+            if other is None and item.type == "weapon" and activity.type in ("save", "damage"):
+                other = activity
+    return other
+
+
 def _attacks(item: Item) -> Iterator[Action]:
-    usable = [each for each in item.activities if each.activation in ("action", "bonus")]
-    # A sting that asks for a save is a weapon all the same.
-    activity = next((each for each in usable if each.attacks), None)
-    if activity is None and item.type == "weapon":
-        activity = next((each for each in usable if each.type in ("save", "damage")), None)
-    if activity is None or item.type not in ("weapon", "feat"):
+    activity = _attack_of(item)
+    if activity is None:
         return
     slot = SLOTS[activity.activation]
     melee = weapon_attack(item, activity, "melee", item.name, slot)
@@ -96,7 +110,7 @@ def _casting(kind: Kind, level: int, activation: str) -> Iterator[Action]:
 def _uses(item: Item, cached: dict[str, Item]) -> Iterator[Action]:
     """Scrolls, spells that a feature casts, breath and magic items."""
     for activity in item.activities:
-        spell = cached.get(f".Item.{item.id}.Activity.{activity.id}")
+        spell = cached.get(f".Item.{item.id}.Activity.{activity.id}") if cached else None
         activation = spell.activation if spell and not activity.own_activation else activity.activation
         level = activity.cast_level if activity.cast_level is not None else spell.level if spell else None
         slot = SLOTS.get(activation)
