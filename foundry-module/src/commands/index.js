@@ -53,7 +53,7 @@ export function registerCommands() {
         if (!(error instanceof Overtaken || error instanceof Unanswered)) throw error;
         // A write that was made with no answer has fired no hook here, so its turn events are still to run.
         if (error instanceof Unanswered && inForce(job.combat)) moveOn(job.combat);
-        // Whatever was written, upkeep finishes it. It does not retry for ever against a server that is gone.
+        // Whatever was written, `tidy` finishes it. It does not retry for ever against a server that is gone.
         if (type !== "tidy") chore(job.combat, { type: "tidy" });
         if (error instanceof Unanswered) throw error;
       }
