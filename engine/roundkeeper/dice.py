@@ -91,6 +91,11 @@ def spelled(dice: Dice | None) -> str:
     return f"{dice.count if dice.count > 1 else ''}d{dice.faces}" if dice else "none"
 
 
+def average(dice: Dice) -> float:
+    """The mean sum of plain dice."""
+    return dice.count * (dice.faces + 1) / 2
+
+
 def count_dice(terms: Iterable[Term]) -> int:
     """How many dice a formula has still to roll."""
     return sum([term.dice.count for term in terms if term.dice and not term.rolls])

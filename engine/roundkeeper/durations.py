@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from typing import Annotated, Literal
+from typing import Literal
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from roundkeeper.dice import Finite
+from roundkeeper.systems.reader import Text
 
 BOUNDARIES = {"turnStart": "roundStart", "turnEnd": "roundEnd"}
 """For each of Foundry's events that ends an effect, the one that does so in its place."""
@@ -17,8 +18,8 @@ ROUND_SECONDS = 6
 class Effect(Struct, frozen=True):
     """An effect's duration as Foundry v13 stores it, which does not say whether a turn's start or end ends it."""
 
-    combatant: Annotated[str, Meta(max_length=500)]
-    name: Annotated[str, Meta(max_length=500)]
+    combatant: Text
+    name: Text
     start_round: Finite
     rounds: Finite | None = None
     turns: Finite | None = None

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from roundkeeper import limits
 from roundkeeper.actions import plain
-from roundkeeper.dice import Formula, bounds
+from roundkeeper.dice import Formula, average, bounds
 from roundkeeper.errors import InputError
 from roundkeeper.facts import ATTACKS, CASTS, KIND_LABELS, NATURAL, Action, Combatant, Size
 from roundkeeper.order import Order
@@ -109,7 +109,7 @@ def guess(who: Combatant) -> list[str]:
 
 
 def _punch(action: Action) -> float:
-    return action.damage.count * (action.damage.faces + 1) / 2 + action.plus if action.damage else 0
+    return average(action.damage) + action.plus if action.damage else 0
 
 
 def declare(ruleset: Ruleset, who: Combatant, wanted: Sequence[str] | None) -> tuple[Action, ...]:

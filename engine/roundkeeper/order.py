@@ -62,6 +62,11 @@ class Order(Struct, kw_only=True):
     """A plugin's own state."""
 
     @property
+    def now(self) -> int:
+        """The round that its rolls are for. Those made before the fight are for round 1."""
+        return max(self.round, 1)
+
+    @property
     def opening(self) -> bool:
         """Whether this is the ruleset's first round."""
-        return max(self.round, 1) <= self.since
+        return self.now <= self.since

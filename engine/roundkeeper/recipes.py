@@ -1,13 +1,12 @@
 """All that a creature's rows need but the dice. Rolling, menus and odds all start here."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import repeat
 from operator import attrgetter
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from roundkeeper.class_die import class_of
 from roundkeeper.errors import LimitError
@@ -29,12 +28,8 @@ class Recipe(Struct, frozen=True, gc=False):
     choices: tuple[str, ...] = ()
 
 
-def recipes(
-    ruleset: Ruleset, combatants: Sequence[Combatant], opening: bool = True, veterans: Collection[str] = ()
-) -> list[Recipe]:
-    """Each creature's recipe. `opening` is the ruleset's first round. The `veterans` are past their own first."""
-    if veterans:
-        combatants = [replace(w, surprised=False) if w.surprised and w.id in veterans else w for w in combatants]
+def recipes(ruleset: Ruleset, combatants: Sequence[Combatant], opening: bool = True) -> list[Recipe]:
+    """Each creature's recipe. `opening` is the ruleset's first round."""
     found: list[Recipe] = []
     try:
         if from_spends(ruleset, opening):

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from msgspec.structs import replace
+
 from roundkeeper.dice import Formula, Roller, Term, Total
 from roundkeeper.errors import InputError
 from roundkeeper.facts import Combatant
@@ -46,8 +48,13 @@ def round_recipes(
     ruleset: Ruleset, combatants: Sequence[Combatant], order: Order, since: Mapping[str, int]
 ) -> list[Recipe]:
     """The recipes for an order's round. `since` has the first round of those who were there before."""
-    now = max(order.round, 1)
-    return recipes(ruleset, combatants, order.opening, {key for key, first in since.items() if first != now})
+    if since:
+        # Surprise counts in a creature's first round alone.
+        now = order.now
+        combatants = [
+            replace(w, surprised=False) if w.surprised and since.get(w.id, now) != now else w for w in combatants
+        ]
+    return recipes(ruleset, combatants, order.opening)
 
 
 def roll_rows(
@@ -62,7 +69,7 @@ def roll_rows(
 
     `since` has the first round of those who were there before, and `shared` the rows whose rolls may be joined.
     """
-    now = max(order.round, 1)
+    now = order.now
     if isinstance(ruleset, PluginRuleset):
         return _dealt_rows(ruleset, order, combatants, since, roller)
 
@@ -115,7 +122,7 @@ def _dealt_rows(
 ) -> list[Row]:
     if not combatants:
         return []
-    now = max(order.round, 1)
+    now = order.now
     deal = ruleset.deal(combatants, now, order.memory, roller)
     order.memory = deal.memory
     rows = []

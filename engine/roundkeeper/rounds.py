@@ -172,7 +172,7 @@ def _complete(
         raise InputError("two combatants have the same id.")
     if not isinstance(ruleset, PluginRuleset):
         order.memory = None
-    now = max(order.round, 1)
+    now = order.now
     since = first_rounds(before) if before else {}
     follows = leaders(combatants)
     for row in kept:

@@ -6,7 +6,7 @@ from typing import TypeVar, cast
 
 from msgspec import Struct
 
-from roundkeeper.dice import Dice, Formula, Term, flat, parse_dice
+from roundkeeper.dice import Dice, Formula, Term, average, flat, parse_dice
 from roundkeeper.facts import ATTACKS, CASTS, KIND_LABELS, NATURAL, Action, Circumstance, Kind, Size, Trait
 from roundkeeper.ruleset import Actions, Level, Ruleset
 
@@ -98,7 +98,7 @@ def _term(label: str, amount: int | str | Dice) -> Term:
 
 
 def _mean(term: Term) -> float:
-    return term.dice.count * (term.dice.faces + 1) / 2 if term.dice else term.value
+    return average(term.dice) if term.dice else term.value
 
 
 def timed_turns(

@@ -55,7 +55,7 @@ def contest_of(
         turns = recipe.turns
         if len(turns) > 1 and len({_dice_of(turn.formula) for turn in turns if turn.formula is not None}) > 1:
             return None
-        formula = None if who.state == "down" and waits_to_the_end(ruleset, who) else turns[0].formula
+        formula = None if waits_to_the_end(ruleset, who) else turns[0].formula
         kin = who.kin and formula is not None and share_key(ruleset, who)
         number = groups.setdefault(group_key(kin, turns), len(blocks)) if kin else len(blocks)
         block_of.append(number)

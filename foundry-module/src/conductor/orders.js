@@ -3,7 +3,7 @@ import { notify, Refusal, t } from "../common/text.js";
 import { Away, request } from "../engine/link.js";
 import { systemSetting, tableOf } from "../engine/table.js";
 import { catalog, chosen, infoOf, playing, sourceOf } from "../state/catalog.js";
-import { keyOf, planOf, stateOf } from "../state/flags.js";
+import { hasEnded, keyOf, planOf, stateOf } from "../state/flags.js";
 import { creatures, rowId } from "../state/rows.js";
 import { postCards } from "./cards.js";
 import { commit } from "./commit.js";
@@ -39,7 +39,7 @@ export async function askForOrder(combat, build, { round = combat.round, opening
       [reply, tries] = [null, TRIES];
     }
     await opening;
-    if (combat.round !== round || !game.combats.has(combat.id ?? "")) throw new Overtaken();
+    if (combat.round !== round || hasEnded(combat)) throw new Overtaken();
   }
   return reply;
 }

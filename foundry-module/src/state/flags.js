@@ -104,3 +104,6 @@ export const nameOf = (combat, id) => combat.combatants.get(id)?.name ?? stateOf
  * @returns {RK.Mark | undefined}  Set if the write is ours.
  */
 export const markOf = (options) => Reflect.get(options, "roundkeeper");
+
+/** @param {RK.Fight} combat  Whether it has been deleted. */
+export const hasEnded = (combat) => !game.combats.has(combat.id ?? "");

@@ -5,7 +5,7 @@ import { messageOf, t } from "../common/text.js";
 import { consult } from "../conductor/queue.js";
 import { tableOf } from "../engine/table.js";
 import { chosen, rulesets, sceneOf, sourceOf } from "../state/catalog.js";
-import { nameOf, stateOf } from "../state/flags.js";
+import { hasEnded, nameOf, stateOf } from "../state/flags.js";
 import { Window, windowFor } from "./window.js";
 
 const MOST = 4;
@@ -46,7 +46,7 @@ class Compare extends Window {
   /** @override */
   draw() {
     const { combat, picked, columns } = this;
-    if (!combat || !game.combats.has(combat.id ?? "")) return null;
+    if (!combat || hasEnded(combat)) return null;
     const chips = rulesets().map(({ id, name }) => {
       const toggle = (/** @type {boolean} */ on) =>
         this.compare(on ? [...picked, id].slice(-MOST) : picked.filter((each) => each !== id));

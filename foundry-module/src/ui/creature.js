@@ -4,7 +4,7 @@ import { button, changed, chip, field, h, iconButton, select } from "../common/d
 import { t } from "../common/text.js";
 import { ask } from "../conductor/queue.js";
 import { catalog, declares, infoOf, playing, readsPlay } from "../state/catalog.js";
-import { inForce, ledgerOf, planOf } from "../state/flags.js";
+import { hasEnded, inForce, ledgerOf, planOf } from "../state/flags.js";
 import { mayFollow, tiedWith } from "../state/permissions.js";
 import { ranksOf, stillToAct } from "../state/ranking.js";
 import { creatureOf, creatures, firstRow, idOf, isOpen } from "../state/rows.js";
@@ -28,7 +28,7 @@ class CreatureWindow extends Window {
   /** @override */
   draw() {
     const { combat, row } = this;
-    const creature = combat && game.combats.has(combat.id ?? "") && creatureOf(combat, row);
+    const creature = combat && !hasEnded(combat) && creatureOf(combat, row);
     if (!combat || !creature || !playing(combat)) return null;
     const section = (/** @type {string} */ key, /** @type {import("../common/dom.js").Child[]} */ fields) =>
       fields.some(Boolean) && h("fieldset", {}, h("legend", {}, t(`Creature.${key}`)), fields);

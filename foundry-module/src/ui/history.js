@@ -3,7 +3,7 @@ import { spendLabel } from "../common/breakdown.js";
 import { button, h, inertHTML } from "../common/dom.js";
 import { notify, t } from "../common/text.js";
 import { orderList } from "../conductor/cards.js";
-import { ledgerOf, nameOf, recordOf, roundOf, stateOf } from "../state/flags.js";
+import { hasEnded, ledgerOf, nameOf, recordOf, roundOf, stateOf } from "../state/flags.js";
 import { ranksOf } from "../state/ranking.js";
 import { Window, windowFor } from "./window.js";
 
@@ -61,7 +61,7 @@ class History extends Window {
   /** @override */
   draw() {
     const { combat } = this;
-    if (!combat || !game.combats.has(combat.id ?? "")) return null;
+    if (!combat || hasEnded(combat)) return null;
     return [
       h("div", { class: "rk-scroll rk-card" }, rounds(combat)),
       h(

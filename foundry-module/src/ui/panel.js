@@ -5,7 +5,7 @@ import { ask } from "../conductor/queue.js";
 import { kinOf } from "../engine/table.js";
 import { askedIds, deciders, GM, ownersOf, seatOf } from "../state/asking.js";
 import { declares, handsFree, playing } from "../state/catalog.js";
-import { askingOf, inForce, menuOf, planOf, stateOf } from "../state/flags.js";
+import { askingOf, hasEnded, inForce, menuOf, planOf, stateOf } from "../state/flags.js";
 import { mayDeclare } from "../state/permissions.js";
 import { creatures, idOf, owns } from "../state/rows.js";
 import { panelLine } from "./panel-line.js";
@@ -37,7 +37,7 @@ class Panel extends Window {
   draw() {
     const { combat } = this;
     const asking = combat && askingOf(combat);
-    if (!combat || !game.combats.has(combat.id ?? "") || !declares(combat) || (this.prompted && !asking)) return null;
+    if (!combat || hasEnded(combat) || !declares(combat) || (this.prompted && !asking)) return null;
     clearTimeout(this.#ticker);
     if (asking?.deadline) this.#ticker = window.setTimeout(() => this.refresh(), 1000);
 
